@@ -1,0 +1,47 @@
+"""What the rule is given: a procedure, and the trails that jobs left on it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Network:
+    """A procedure as the rule sees it."""
+
+    stages: tuple[str, ...]
+    """In topological order: "start" first, "end" last."""
+    pages: tuple[str, ...]
+    """Each stage's page; "" for start and end."""
+    models: tuple[str, ...]
+    """Each stage's model alias, or ""."""
+    links: tuple[tuple[int, int], ...]
+    """Indexes into `stages`, sorted."""
+    worth: float
+    half_life: float
+
+
+class Trail(NamedTuple):
+    """What one job teaches."""
+
+    job: str
+    at: float
+    """The date of its first observation, which a later verdict keeps."""
+    stages: tuple[str, ...]
+    """As walked, from "start"; without "end" if the job failed part way. The network may have lost some."""
+    variants: tuple[str, ...]
+    """For each stage, a token of the page version and the model that it ran with."""
+    context: tuple[str, ...]
+    """Sorted labels, such as "repo=shop"."""
+    outcome: float
+    """From 0 to 1, after verdicts."""
+    score: float | None
+    """The outcome before any verdict; None if there is only a verdict."""
+    verdict: bool | None
+    cost: float | None
+    """Dollars for the whole job; None is unknown."""
