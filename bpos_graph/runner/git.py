@@ -1,0 +1,112 @@
+"""Git, run so that neither the caller's environment nor the user's settings change what it does."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from bpos_graph.errors import BposError, InputError, SetupError
+
+_SETTINGS = (
+    "color.ui=false",
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "core.ignoreStat=false",
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    "core.splitIndex=false",
+    "diff.suppressBlankEmpty=false",
+    "i18n.commitEncoding=UTF-8",
+    "submodule.recurse=false",
+)
+# The other GIT_ variables say which repo to act on, or how, and a hook that calls us has them set.
+_INHERITED = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH")
+
+
+class GitError(BposError):
+    """Git refused, or took too long. `reason` is in its own words."""
+
+    def __init__(self, folder: Path, reason: str) -> None:
+        super().__init__(f"git failed in {folder}: {reason}")
+        self.reason = reason
+
+
+def git(
+    folder: Path,
+    *args: str,
+    stdin: bytes = b"",
+    index: Path | None = None,
+    ok: tuple[int, ...] = (0,),
+    seconds: float | None = None,
+) -> str:
+    """What git prints, less its last newline. `index` stands in for the folder's own; `ok` lists good exit codes."""
+    return _run(folder, args, stdin, index, ok, seconds).decode(errors="replace").removesuffix("\n")
+
+
+def git_paths(folder: Path, *args: str) -> list[str]:
+    """The paths that git prints under `-z`, spelt as the file system spells them."""
+    return os.fsdecode(_run(folder, args)).split("\0")[:-1]
+
+
+def repo_root(path: Path) -> Path:
+    """The top of the working copy that holds `path`, which must have a commit."""
+    try:
+        root = Path(git(path, "rev-parse", "--show-toplevel"))
+    except GitError as error:
+        raise InputError(
+            f"{path} is not in a git working copy ({error.reason}). Go to one, or run `git init` and commit."
+        ) from None
+    head(root)
+    return root
+
+
+def head(repo: Path) -> str:
+    """The commit that is checked out."""
+    if commit := find_commit(repo, "HEAD"):
+        return commit
+    raise InputError(f"{repo} has no commit yet, and a job starts from one. Commit your files first.")
+
+
+def is_dirty(repo: Path) -> bool:
+    """Whether the working copy holds changes or untracked files, which a job won't see."""
+    return bool(git(repo, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"))
+
+
+def find_commit(repo: Path, name: str) -> str | None:
+    """The commit that a ref or a hash names, if any."""
+    return git(repo, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", ok=(0, 1)) or None
+
+
+def common_dir(repo: Path) -> Path:
+    """The `.git` folder that all of a repo's worktrees share."""
+    return (repo / git(repo, "rev-parse", "--git-common-dir")).resolve()
+
+
+def submodules(folder: Path) -> list[str]:
+    """The paths at which the index holds another repo."""
+    entries = git_paths(folder, "ls-files", "--stage", "-z")
+    return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+
+
+def _run(
+    folder: Path,
+    args: tuple[str, ...],
+    stdin: bytes = b"",
+    index: Path | None = None,
+    ok: tuple[int, ...] = (0,),
+    seconds: float | None = None,
+) -> bytes:
+    env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(_INHERITED)}
+    env |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+    if index:
+        env["GIT_INDEX_FILE"] = str(index)
+    command = ["git", "-C", str(folder), *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
+    try:
+        done = subprocess.run(command, input=stdin, capture_output=True, env=env, timeout=seconds)
+    except FileNotFoundError:
+        raise SetupError("git is not installed. Install it, as with `sudo apt-get install git`.") from None
+    except subprocess.TimeoutExpired:
+        raise GitError(folder, f"it took more than {seconds:g} seconds") from None
+    if done.returncode not in ok:
+        said = " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
+        raise GitError(folder, said or f"exit code {done.returncode}")
+    return done.stdout
