@@ -43,11 +43,15 @@ class View:
         # An environment in the repo may be a symlink to one elsewhere.
         outside = outermost([*tools, *(environment.resolve() for environment in self._environments)])
         shown = [Mount(path, path) for path in outside if not path.is_relative_to(self.repo)]
+        covers = [
+            Mount(folder, None)
+            for folder in self._private
+            if folder.is_dir() and not folder.is_relative_to(self.repo) and set(outside).intersection(folder.parents)
+        ]
         shown += self._borrowed()
-        covers = [cover for mount in shown for cover in _cover_credentials(mount)]
-        shown.append(Mount(self.repo, self.workspace, writable=True))
-        covers += [cover for mount in shown for cover in self._cover_private(mount)]
-        by_target = {mount.target: mount for mount in [*shown, *self._inspect(), *covers]}
+        covers += [cover for mount in shown for cover in _cover_credentials(mount)]
+        workspace = Mount(self.repo, self.workspace, writable=True)
+        by_target = {mount.target: mount for mount in [*shown, workspace, *self._inspect(), *covers]}
         return [by_target[target] for target in sorted(by_target)]
 
     def _borrowed(self) -> Iterator[Mount]:
@@ -67,31 +71,28 @@ class View:
                 if (source / name).is_dir() and not (source / name).is_symlink():
                     yield Mount(environment / name, None, writable=True)
 
-    def _cover_private(self, mount: Mount) -> Iterator[Mount]:
-        """Our own data and the repo's history, where they happen to lie inside something that is shown."""
-        for folder in self._private:
-            if mount.source and mount.source in folder.parents and folder.is_dir():
-                target = mount.target / folder.relative_to(mount.source)
-                if mount.writable or not target.is_relative_to(self.repo):
-                    yield Mount(target, None)
-
     def _inspect(self) -> Iterator[Mount]:
         """Cover what the workspace holds that a command mustn't reach, and drop its stale bytecode."""
         tracked = set(git_paths(self.repo, "ls-files", "-z")) if self.workspace == self.repo else None
         folders = [self.workspace]
         for folder in folders:
-            for entry in _entries(folder):
+            try:
+                entries = list(os.scandir(folder))
+            except OSError:
+                # A command could lock a folder to get it past this walk, and the next one unlock it.
+                yield Mount(self.repo / folder.relative_to(self.workspace), None)
+                continue
+            for entry in entries:
                 name = Path(entry).relative_to(self.workspace)
                 target = self.repo / name
                 if entry.is_symlink() or target in self._environments:
                     continue
-                if entry.name == ".git":
-                    # A mount can't be renamed, so no other repo can be put in this one's place.
+                if entry.name == ".git" or Path(entry) in self._private:
+                    # A mount can't be renamed, so this can't be moved out from under its cover, or replaced.
                     yield from (Mount(self.repo / up, self.workspace / up, writable=True) for up in name.parents)
                     yield _cover(target, Path(entry))
                 elif entry.is_dir():
-                    if Path(entry) not in self._private:
-                        folders.append(Path(entry))
+                    folders.append(Path(entry))
                 elif not entry.is_file() or (tracked is not None and _is_secret(name) and str(name) not in tracked):
                     yield Mount(target, NOTHING)
                 elif folder.name == "__pycache__":
@@ -118,13 +119,6 @@ def _drop_if_stale(bytecode: Path) -> None:
     with suppress(OSError):
         if source.lstat().st_ctime_ns >= bytecode.stat().st_mtime_ns:
             bytecode.unlink()
-
-
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        return list(os.scandir(folder))
-    except OSError:
-        return []
 
 
 def _is_python_environment(folder: Path) -> bool:

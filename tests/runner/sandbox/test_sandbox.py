@@ -187,6 +187,22 @@ def test_in_somebodys_own_folder_git_and_untracked_secrets_are_covered(repo, ima
     assert run_git(repo, "log", "--format=%s") == "Begin"
 
 
+def test_bubblewrap_keeps_a_secret_covered_in_a_folder_that_a_command_locked(repo):
+    write(repo, {"src/.env": "hunter2"})
+    sandbox = open_sandbox(repo, repo)
+    output(sandbox, "chmod 300 src")
+    seen = output(sandbox, "chmod 700 src; cat src/.env; echo ran")
+    (repo / "src").chmod(0o700)
+    assert "hunter2" not in seen
+
+
+def test_bubblewrap_covers_our_data_inside_a_toolchain(work, repo, home, monkeypatch):
+    write(home, {"tool/bin/x": "", "tool/lib/shown": "shown", "tool/lib/bpos/password": "hunter2"})
+    monkeypatch.setenv("BPOS_HOME", str(home / "tool/lib/bpos"))
+    monkeypatch.setenv("PATH", f"{home}/tool/bin:{os.environ['PATH']}")
+    assert output(open_sandbox(work, repo), "cd ~/tool/lib; cat shown; ls bpos") == "shown"
+
+
 def test_running_out_of_time_ends_every_process_and_keeps_the_output(sandbox):
     seconds = sleeper()
     ran = sandbox.run(f"echo begun; setsid sleep {seconds} & trap '' TERM; sleep {seconds}", Limits(seconds=1))
