@@ -1,0 +1,83 @@
+"""Find credentials in text, and mask them."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+MASK = "[masked]"
+
+_SECRET_NAME = re.compile(r"(?:^|_)(?:KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$", re.IGNORECASE)
+
+
+def _token(prefix: str, rest: str) -> tuple[str, str]:
+    """A token that is known by its prefix, where that starts a word."""
+    return prefix, rf"(?P<secret>{prefix}(?<![A-Za-z0-9_-]{prefix}){rest})"
+
+
+def _assigned(name: str) -> tuple[str, str]:
+    """A value with both letters and digits, set under a variable's name. Code such as `os.environ[…]` has no match."""
+    value = r"(?=[\w/+=-]{0,200}\d)(?=[\w/+=-]{0,200}[A-Za-z])[\w/+=-]{12,}+(?![(\[.])"
+    return name, rf"""{name}\\?["']?[ \t]?[=:][ \t]?\\?["']?(?P<secret>{value})"""
+
+
+_SHAPES = [
+    _token("sk-", r"(?:(?:ant|proj|svcacct|admin)-[\w-]{16,}|(?:[a-z0-9]{1,9}-){0,2}\w{20,}[\w-]*)"),
+    *(_token(f"gh{kind}_", "[A-Za-z0-9]{30,}") for kind in "posur"),
+    _token("github_pat_", r"\w{30,}"),
+    _token("glpat-", r"[\w-]{20,}"),
+    _token("AKIA", r"[A-Z0-9]{16}\b"),
+    _token("ASIA", r"[A-Z0-9]{16}\b"),
+    _token("AIza", r"[\w-]{35,}"),
+    _token("xox", r"[abeprs]-[\w-]{10,}"),
+    _token("hf_", "[A-Za-z0-9]{30,}"),
+    _token("npm_", "[A-Za-z0-9]{36,}"),
+    _token("pypi-", r"AgE[\w-]{30,}"),
+    _token("sk_", "(?:live|test)_[A-Za-z0-9]{20,}"),
+    _token("rk_", "(?:live|test)_[A-Za-z0-9]{20,}"),
+    _token("eyJ", r"[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}"),
+    ("Bearer ", r"Bearer (?P<secret>(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{19,}[\w+/-]=*)"),
+    (": Basic ", r"uthorization: Basic (?P<secret>[A-Za-z0-9+/]{12,}=*)"),
+    ("://", r"://[^\s/:@]{0,200}:(?P<secret>(?![$<{%*\[])[^\s/@\"']{1,200})@(?=[\w\[])"),
+    (
+        "PRIVATE KEY",
+        r"(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----"
+        r"(?:(?:[\w\s+/=\\:,]|-(?!----))*+-----END [A-Z ]{1,40}-----|(?:\s+[A-Za-z0-9+/=]{16,})+))",
+    ),
+    *map(_assigned, ["_KEY", "TOKEN", "SECRET", "PASSWORD", "secret_access_key", "api_key", "client_secret"]),
+]
+_PATTERNS = [(clue, re.compile(pattern, re.ASCII)) for clue, pattern in _SHAPES]
+
+
+class Masker:
+    """Masks what has the shape of a credential, and the values of this process's secret variables."""
+
+    def __init__(self, *known: str, environment: Mapping[str, str] = os.environ) -> None:
+        values = {*known, *(value for name, value in environment.items() if _SECRET_NAME.search(name))}
+        # A password such as "password" is also a word, and masking it would alter ordinary text.
+        secrets = (value for value in values if len(value) >= 20 or (len(value) >= 10 and not value.isalpha()))
+        self._known = sorted(secrets, key=len, reverse=True)
+
+    def __call__(self, value: Any) -> Any:
+        """The same text, or nest of lists and dicts, without its credentials."""
+        if isinstance(value, str):
+            return self._mask(value)
+        if isinstance(value, dict):
+            return {self(key): self(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self(item) for item in value]
+        return value
+
+    def _mask(self, text: str) -> str:
+        if len(text) < 10:
+            return text
+        for secret in self._known:
+            text = text.replace(secret, MASK)
+        for clue, pattern in _PATTERNS:
+            if clue in text:
+                text = pattern.sub(_without_secret, text)
+        return text
+
+
+def _without_secret(match: re.Match[str]) -> str:
+    return match.string[match.start() : match.start("secret")] + MASK + match.string[match.end("secret") : match.end()]

@@ -1,0 +1,1 @@
+"""From a folder of pages to a checked skillset."""

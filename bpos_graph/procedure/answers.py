@@ -1,0 +1,58 @@
+"""Read an agent's answer, and hold it to its schema."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from bpos_graph.errors import AgentError
+
+_FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n(.*)^```", re.DOTALL | re.MULTILINE)
+
+
+def parse(text: str) -> Any:
+    """The JSON in an answer, which models often put in a code fence."""
+    fenced = None if text.lstrip().startswith(("{", "[")) else _FENCED.search(text)
+    try:
+        return json.loads(fenced[1] if fenced else text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise AgentError(f"The answer isn't JSON: {error}.") from None
+
+
+def validate(value: Any, schema: Mapping[str, Any]) -> None:
+    from jsonschema import Draft202012Validator, exceptions, validators
+    from referencing import Registry
+
+    # With an empty registry, no `$ref` is ever fetched.
+    validator = validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
+    if error := exceptions.best_match(validator.iter_errors(value)):
+        message = error.message if len(error.message) < 400 else f"{error.message[:150]} … {error.message[-200:]}"
+        raise AgentError(f"It breaks its schema at {error.json_path}: {message}")
+
+
+def schema_problem(schema: Any) -> str | None:
+    from jsonschema import Draft202012Validator, SchemaError, validators
+    from referencing import Registry, exceptions, jsonschema
+
+    if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
+        return "it should be `key: value` pairs, such as `type: object`."
+    try:
+        validators.validator_for(schema, Draft202012Validator).check_schema(schema)
+        resolver = Registry().resolver_with_root(jsonschema.DRAFT202012.create_resource(schema))
+        for reference in _references(schema):
+            resolver.lookup(reference)
+    except SchemaError as error:
+        return f"at {error.json_path}, {error.message}."
+    except exceptions.Unresolvable as error:
+        return f"$ref {error.ref!r} points to nothing in this schema."
+    return None
+
+
+def _references(part: Any) -> Iterator[str]:
+    if isinstance(part, dict):
+        if isinstance(part.get("$ref"), str):
+            yield part["$ref"]
+        part = list(part.values())
+    if isinstance(part, list):
+        for item in part:
+            yield from _references(item)

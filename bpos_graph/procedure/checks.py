@@ -1,0 +1,132 @@
+"""What must hold between the pages of a skillset."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import networkx as nx
+
+from bpos_graph.procedure.answers import schema_problem
+from bpos_graph.procedure.document import Document
+from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
+from bpos_graph.procedure.skillset import END, JUDGE, START, Page, Skillset
+from bpos_graph.wording import suggest
+
+MODEL_ID = re.compile(r"claude-\S+|openai:\S+|local:.+")
+MODEL_FORMS = "A model id is claude-…, openai:NAME or local:REPO."
+
+
+def problems(skillset: Skillset, head: Document, documents: Mapping[str, Document]) -> Iterator[str]:
+    yield from _head(skillset, head)
+    for page in [*skillset.pages.values(), skillset.judge]:
+        for check in (_name, _models, _instruments, _output):
+            yield from check(skillset, page, documents[page.name])
+    yield from _judge(skillset.judge, documents[JUDGE])
+    # A misspelt link also strands a page; naming both would bury the cause.
+    yield from list(_targets(skillset, head, documents)) or _shape(skillset, documents)
+
+
+def in_order(skillset: Skillset) -> list[str]:
+    return [name for name in nx.lexicographical_topological_sort(_graph(skillset)) if name in skillset.pages]
+
+
+def _graph(skillset: Skillset) -> "nx.DiGraph[str]":
+    return nx.DiGraph({START: skillset.start} | {page.name: page.next for page in skillset.pages.values()})
+
+
+def _head(skillset: Skillset, head: Document) -> Iterator[str]:
+    for alias, model in skillset.models.items():
+        if not MODEL_ID.fullmatch(model):
+            yield head.problem(f"unknown model {model!r}. {MODEL_FORMS}", "models", alias)
+    for name in skillset.instruments:
+        if name in INSTRUMENTS:
+            yield head.problem(f"{name!r} is a shipped instrument. Give yours another name.", "instruments", name)
+        elif not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+            advice = "Models accept up to 64 letters, digits, '_' and '-'."
+            yield head.problem(f"{name!r} can't name an instrument. {advice}", "instruments", name)
+
+
+def _name(skillset: Skillset, page: Page, document: Document) -> Iterator[str]:
+    if page.name in (START, END) or "@" in page.name or not page.name.isprintable():
+        yield document.problem("a page's name can't be 'start' or 'end', or hold '@' or a control code. Rename it.")
+    for former in page.was:
+        heirs = [other.name for other in skillset.pages.values() if former in other.was]
+        if former in (START, END, *skillset.pages):
+            yield document.problem(f"{former!r} is still in use, so it isn't a former name. Remove one.", "was")
+        elif heirs and heirs[0] != page.name:
+            yield document.problem(f"{heirs[0]!r} was {former!r} too. Evidence can follow only one page.", "was")
+
+
+def _models(skillset: Skillset, page: Page, document: Document) -> Iterator[str]:
+    for index, model in enumerate(page.models):
+        if model not in skillset.models and not MODEL_ID.fullmatch(model):
+            advice = suggest(model, skillset.models) if skillset.models else MODEL_FORMS
+            yield document.problem(f"unknown model {model!r}. {advice}", "model", index)
+
+
+def _instruments(skillset: Skillset, page: Page, document: Document) -> Iterator[str]:
+    known = [*INSTRUMENTS, *skillset.instruments]
+    named = {"reads": page.reads, "instruments": page.instruments, "until": [page.until] if page.until else []}
+    for key, names in named.items():
+        for index, name in enumerate(names):
+            if name not in known:
+                yield document.problem(f"unknown instrument {name!r}. {suggest(name, known)}", key, index)
+            elif key == "until" and name in INSTRUMENTS and name != "tests":
+                yield document.problem(f"{name!r} can't pass or fail. Use `tests` or an instrument of your own.", key)
+            elif key == "reads" and name in INSTRUMENTS and INSTRUMENTS[name].schema["required"]:
+                yield document.problem(f"{name!r} needs arguments. Move it to `instruments`.", key, index)
+
+
+def _output(skillset: Skillset, page: Page, document: Document) -> Iterator[str]:
+    if page.output is not None:
+        if page.output not in SCHEMAS:
+            yield document.problem(f"unknown output {page.output!r}. {suggest(page.output, SCHEMAS)}", "output")
+    elif page.schema is not None:
+        if problem := schema_problem(page.schema):
+            yield document.problem(f"output isn't a JSON Schema: {problem}", "output")
+
+
+def _judge(judge: Page, document: Document) -> Iterator[str]:
+    for key in ("next", "until", "when", "output", "was"):
+        if key in document.values:
+            yield document.problem(f"the judge has no links and a fixed answer, so it takes no {key!r}.", key)
+    if len(judge.models) > 2:
+        yield document.problem("there are two graders, so name one model or two.", "model")
+
+
+def _targets(skillset: Skillset, head: Document, documents: Mapping[str, Document]) -> Iterator[str]:
+    links = [(head, "start", skillset.start, list(skillset.pages))]
+    links += [(documents[page.name], "next", page.next, [*skillset.pages, END]) for page in skillset.pages.values()]
+    for document, key, names, known in links:
+        for index, name in enumerate(names):
+            if name == JUDGE:
+                yield document.problem("the judge scores every job, and no link leads to it. Remove it.", key, index)
+            elif name not in known:
+                yield document.problem(f"{key} stage {name!r} has no page. {suggest(name, known)}", key, index)
+
+
+def _shape(skillset: Skillset, documents: Mapping[str, Document]) -> Iterator[str]:
+    graph = _graph(skillset)
+    if not nx.is_directed_acyclic_graph(graph):
+        cycle = [link[0] for link in nx.find_cycle(graph)]
+        message = f"the links form a cycle: {' → '.join([*cycle, cycle[0]])}. To repeat work, use `until`."
+        yield documents[cycle[-1]].problem(message, "next")
+        return
+    reachable = nx.descendants(graph, START)
+    for page in skillset.pages.values():
+        document = documents[page.name]
+        if page.name not in reachable:
+            yield document.problem(f"page {page.name!r} is unreachable. Name it in a `start` or `next`, or remove it.")
+        elif page.when and (problem := _when(page.when, skillset, nx.ancestors(graph, page.name) - {START})):
+            yield document.problem(problem, "when")
+
+
+def _when(when: str, skillset: Skillset, earlier: set[str]) -> str | None:
+    name, _, field = when.rpartition(".")
+    if not name or not field:
+        return f"when {when!r} should be PAGE.FIELD, such as review.findings."
+    if name not in earlier:
+        return f"when names {name!r}, which isn't an earlier page. {suggest(name, earlier)}"
+    schema = skillset.pages[name].schema
+    if isinstance(schema, dict) and isinstance(fields := schema.get("properties"), dict) and field not in fields:
+        return f"the answer of {name!r} has no field {field!r}. {suggest(field, fields)}"
+    return None

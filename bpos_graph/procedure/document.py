@@ -1,0 +1,122 @@
+"""Read YAML that a person wrote into a typed form, naming the line of each mistake."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from bpos_graph.errors import InputError
+from bpos_graph.wording import brief, suggest
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 50
+
+Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+"""A list, for which a single item may stand."""
+Place = tuple[str | int, ...]
+
+
+class Form(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+F = TypeVar("F", bound=Form)
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}:1: the file is larger than the limit of {MAX_BYTES:,} bytes. Split it.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: this isn't UTF-8 text. Save the file as UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"{path}: can't be read ({error.strerror}).") from None
+
+
+class Document:
+    """YAML whose values stay text until a form says otherwise, so that a page may be called `no` or `1.10`."""
+
+    def __init__(self, path: Path, text: str, first_line: int = 1, typed: Collection[str] = ()) -> None:
+        """Under the keys in `typed`, unquoted numbers, `true`, `false` and `null` mean what they do in JSON."""
+        self.path, self._first_line, self._typed = path, first_line, typed
+        self._lines: dict[Place, int] = {(): 1}
+        self._seen: set[int] = set()
+        try:
+            root = yaml.compose(text, Loader=yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            mark = error.context_mark if error.context and "flow" in error.context else error.problem_mark
+            advice = "Put quotes round a value that holds ': ' or starts with a symbol, and indent with spaces."
+            line = first_line + (mark.line if mark else 0)
+            raise InputError(f"{path}:{line}: this isn't valid YAML ({error.problem}). {advice}") from None
+        except (yaml.YAMLError, RecursionError):
+            raise InputError(f"{path}:{first_line}: the YAML holds a control character or nests too deep.") from None
+        self.values = (self._value(root, ()) if root else None) or {}
+
+    def problem(self, message: str, *place: str | int) -> str:
+        """A message, after the file and line of the nearest thing to `place` that is written there."""
+        while place not in self._lines:
+            place = place[:-1]
+        return f"{self.path}:{self._lines[place]}: {message}"
+
+    def fill(self, form: type[F]) -> F:
+        try:
+            return form.model_validate(self.values)
+        except ValidationError as error:
+            problems = (self.problem(explain(detail, form), *detail["loc"]) for detail in error.errors())
+            raise InputError("\n".join(problems)) from None
+
+    def _value(self, node: yaml.Node, place: Place) -> Any:
+        self._lines.setdefault(place, self._first_line + node.start_mark.line)
+        is_typed = len(place) > 1 and place[0] in self._typed
+        if isinstance(node, yaml.ScalarNode):
+            return _scalar(node, is_typed)
+        if id(node) in self._seen or len(place) > MAX_DEPTH:
+            message = f"aliases, and nesting past {MAX_DEPTH} levels, aren't read. Write it out plainly."
+            raise InputError(self.problem(message, *place))
+        self._seen.add(id(node))
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, (*place, index)) for index, item in enumerate(node.value)]
+        values = {}
+        for key, item in node.value:
+            name, line = str(key.value), self._first_line + key.start_mark.line
+            if name in values:
+                first = self._lines[*place, name]
+                raise InputError(f"{self.path}:{line}: duplicate key {name!r}, also on line {first}. Keep one.")
+            self._lines[*place, name] = line
+            values[name] = self._value(item, (*place, name))
+        return values if place else {name: value for name, value in values.items() if value is not None}
+
+
+def _scalar(node: yaml.ScalarNode, is_typed: bool) -> Any:
+    if node.tag.endswith(":null"):
+        return None
+    if is_typed and node.style is None:
+        try:
+            return json.loads(node.value.lower(), parse_constant=lambda _: node.value)
+        except ValueError:
+            pass
+    return node.value
+
+
+def explain(detail: ErrorDetails, form: type[Form]) -> str:
+    key = ".".join(part for part in detail["loc"] if isinstance(part, str))
+    match detail["type"]:
+        case "extra_forbidden" if len(detail["loc"]) == 1:
+            return f"unknown key {key!r}. {suggest(key, form.model_fields)}"
+        case "extra_forbidden":
+            return f"unknown key {key!r}. Correct or remove it."
+        case "missing":
+            return f"{key!r} is missing. Add it."
+        case "model_type" | "dict_type":
+            return f"{key or 'the YAML'} should be `key: value` pairs, not {brief(detail['input'])}."
+        case "string_type":
+            return f"{key} should be text, not {brief(detail['input'])}. Put quotes round text that holds ': '."
+        case "too_short" | "string_too_short":
+            return f"{key} is empty. Give it a value."
+    return f"{key} {detail['msg'].removeprefix('Input ')}, not {brief(detail['input'])}."

@@ -1,0 +1,60 @@
+"""The instruments and answer schemas that any page may name."""
+
+from typing import Any, NamedTuple
+
+TEXT = {"type": "string"}
+
+
+def closed(*optional: str, **properties: Any) -> dict[str, Any]:
+    """The schema of an object with these properties and no others."""
+    required = [name for name in properties if name not in optional]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def list_of(items: Any, description: str) -> dict[str, Any]:
+    return {"type": "array", "items": items, "description": description}
+
+
+class Signature(NamedTuple):
+    description: str
+    schema: dict[str, Any]
+
+
+_LINE = {"type": "integer", "minimum": 1}
+
+INSTRUMENTS = {
+    "files": Signature("The names of the files, and the text of those that the job mentions or has changed.", closed()),
+    "list_files": Signature("List the files, or those under a folder.", closed("path", path=TEXT)),
+    "read_file": Signature(
+        "Read a file, or a range of its lines. The path is relative to the repo's root.",
+        closed("first_line", "last_line", path=TEXT, first_line=_LINE, last_line=_LINE),
+    ),
+    "search": Signature(
+        "Find the lines that match a regular expression, in all files or under a path.",
+        closed("path", pattern=TEXT, path=TEXT),
+    ),
+    "diff": Signature("See everything that this job has changed so far.", closed()),
+    "tests": Signature("Run the contract's tests.", closed()),
+    "run": Signature(
+        "Run a shell command at the repo's root, with no network. Changes that it makes to files are discarded.",
+        closed(command=TEXT),
+    ),
+}
+
+SCHEMAS = {
+    "edits": closed(
+        edits=list_of(
+            {
+                "anyOf": [
+                    closed(path=TEXT, content=TEXT),
+                    closed(path=TEXT, old=TEXT, new=TEXT),
+                    closed(path=TEXT, delete={"type": "boolean", "const": True}),
+                ]
+            },
+            "Each writes a whole file, replaces text that occurs once in a file, or deletes a file.",
+        ),
+        summary=TEXT,
+    ),
+    "plan": closed(files=list_of(TEXT, "The paths to change."), steps=list_of(TEXT, "What to do, in order.")),
+    "findings": closed(findings=list_of(closed(path=TEXT, problem=TEXT), "What must be fixed; empty if nothing.")),
+}

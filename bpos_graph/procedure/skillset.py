@@ -1,0 +1,109 @@
+"""A checked skillset: its pages, and the stages and links that follow from them."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, Self
+
+START, END, JUDGE = "start", "end", "judge"
+
+
+def fingerprint(*content: object) -> str:
+    """A short hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    version: str
+    text: str
+    next: list[str]
+    models: list[str]
+    reads: list[str]
+    instruments: list[str]
+    until: str | None
+    when: str | None
+    schema: dict[str, Any] | None
+    output: str | None
+    """The shipped schema's name, if the page uses one."""
+    source: str | None
+    was: list[str]
+
+    @cached_property
+    def conduct(self) -> str:
+        """A hash of what its agent does. Unlike the version, it outlasts a new name, source or link."""
+        return fingerprint(self.text, self.reads, self.instruments, self.until, self.schema)[:8]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A page on a model."""
+
+    name: str
+    page: Page
+    alias: str | None
+    model: str | None
+
+
+@dataclass(frozen=True)
+class Instrument:
+    """One of a team's own. With no command to `run`, the caller's runner supplies it."""
+
+    description: str
+    run: str | None
+
+
+@dataclass(frozen=True)
+class Skillset:
+    name: str
+    version: str
+    description: str
+    rules: str
+    models: dict[str, str]
+    start: list[str]
+    worth: float
+    half_life: float
+    instruments: dict[str, Instrument]
+    pages: dict[str, Page]
+    """In an order in which every link runs forward."""
+    judge: Page
+
+    def stages_of(self, page: Page) -> list[Stage]:
+        if not page.models:
+            return [Stage(page.name, page, None, None)]
+        return [Stage(f"{page.name}@{alias}", page, alias, self.models.get(alias, alias)) for alias in page.models]
+
+    @cached_property
+    def stages(self) -> dict[str, Stage]:
+        return {stage.name: stage for page in self.pages.values() for stage in self.stages_of(page)}
+
+    @cached_property
+    def links(self) -> list[tuple[str, str]]:
+        """Every (source, target), in the order of the stages."""
+        targets = {name: stage.page.name for name, stage in self.stages.items()} | {END: END}
+        sources = {START: self.start} | {name: stage.page.next for name, stage in self.stages.items()}
+        return [
+            (source, target) for source, pages in sources.items() for target, page in targets.items() if page in pages
+        ]
+
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """Today's name for each stage's former ones."""
+        return {
+            former + name.removeprefix(stage.page.name): name
+            for name, stage in self.stages.items()
+            for former in stage.page.was
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        fields = json.loads(text)
+        fields["instruments"] = {name: Instrument(**own) for name, own in fields["instruments"].items()}
+        fields["pages"] = {name: Page(**page) for name, page in fields["pages"].items()}
+        fields["judge"] = Page(**fields["judge"])
+        return cls(**fields)
