@@ -1,0 +1,1 @@
+"""Neo4j: the connection, its statements, migrations and the embedded server."""

@@ -1,0 +1,283 @@
+"""One job: its agents, its turns and what is learned about it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+from bpos_graph.errors import InputError
+from bpos_graph.graph.database import Database
+from bpos_graph.graph.values import from_properties
+from bpos_graph.memory import agents
+from bpos_graph.memory import arguments as check
+from bpos_graph.memory.arguments import Scalar, When
+from bpos_graph.memory.ledger import Ledger, observation
+from bpos_graph.memory.prices import price
+from bpos_graph.memory.progress import Progress
+from bpos_graph.memory.records import Agent, Observation, Prediction, Summary, Turn, build
+from bpos_graph.memory.turns import read_turns, store_turn
+from bpos_graph.policy.credentials import Masker
+from bpos_graph.procedure.skillset import Skillset
+from bpos_graph.wording import brief
+
+Tests = Literal["passed", "failed"]
+
+
+class Store(NamedTuple):
+    """What the jobs of one Memory share."""
+
+    database: Database
+    ledger: Ledger
+    mask: Masker
+
+
+class Job:
+    """Its contract, route and forecast never change. Everything else is read from the graph when asked for."""
+
+    def __init__(self, store: Store, procedure: Skillset, fields: Mapping[str, Any], is_new: bool = False) -> None:
+        self._store = store
+        self.procedure = procedure
+        """The version of the skillset that it started with."""
+        self.id: str = fields["id"]
+        self.skillset: str = fields["skillset"]
+        self.objective: str = fields["objective"]
+        self.criteria: list[str] = fields["criteria"]
+        self.constraints: list[str] = fields["constraints"]
+        self.route: list[str] = fields["route"]
+        self.at: datetime = fields["at"]
+        self.prediction = Prediction(fields["predicted_outcome"], fields.get("predicted_cost"))
+        self.given: dict[str, Any] = json.loads(fields["given"])
+        self.context: dict[str, Scalar] = self.given["context"]
+        self.tags: dict[str, Scalar] | list[str] = self.given["tags"]
+        self.runner: dict[str, Any] | None = self.given["runner"]
+        self._progress = Progress()
+        self._reached = 0
+        self._is_unobserved = is_new
+
+    def __repr__(self) -> str:
+        return f"<Job {self.id} of {self.skillset}: {' → '.join(self.route)}>"
+
+    @property
+    def summary(self) -> Summary:
+        return build(Summary, from_properties(self._store.database.run("job", job=self.id)[0]["job"]))
+
+    @property
+    def status(self) -> str:
+        """`running`, `finished`, `failed` or `abandoned`."""
+        return self.summary.status
+
+    @property
+    def outcome(self) -> float | None:
+        return self.summary.outcome
+
+    @property
+    def turns(self) -> list[Turn]:
+        return read_turns(self._store.database, self.id)
+
+    @property
+    def observations(self) -> list[Observation]:
+        """Superseded and retracted ones too."""
+        return [entry for entry in self.entries if entry.value is not None]
+
+    @property
+    def entries(self) -> list[Observation]:
+        """All that the ledger says of the job, with what teaches nothing: holds, commits and retractions."""
+        return [observation(self.id, entry) for entry in self._store.ledger.entries(self.id)]
+
+    @property
+    def agents(self) -> Iterator[Agent]:
+        """Each stage's agent, assembled as it is reached, from the first stage without an answer."""
+        self._progress = Progress.read(self._store.database, self.id)
+        for position in range(1, len(self.route) + 1):
+            answers = self._progress.answers
+            if self._progress.status in ("failed", "abandoned"):
+                return
+            if position not in answers and not agents.passes_through(self, position, answers):
+                self._reached = max(self._reached, position)
+                yield agents.stage_agent(self, position, answers)
+
+    def agent(self, position: int) -> Agent:
+        """The agent of one step, counted from 1, whether or not it has answered."""
+        if not check.count("position", position) or position > len(self.route):
+            raise InputError(f"position should be from 1 to {len(self.route)}, not {position}.")
+        self._progress = Progress.read(self._store.database, self.id)
+        return agents.stage_agent(self, position, self._progress.answers)
+
+    def graders(self) -> list[Agent]:
+        """The judge's two agents. Their turns go in a step after the route's."""
+        self._store.database.run("judging", job=self.id, skillset=self.skillset, version=self.procedure.judge.version)
+        return agents.graders(self)
+
+    def record(
+        self,
+        agent: Agent,
+        reply: str | None = "",
+        *,
+        role: str = "assistant",
+        model: str | None = None,
+        prompt: str | None = None,
+        reasoning: str | None = None,
+        tool_calls: Any = None,
+        input_tokens: int | None = None,
+        output_tokens: int | None = None,
+        cache_read_tokens: int | None = None,
+        cache_write_tokens: int | None = None,
+        seconds: float | None = None,
+        cost: float | None = None,
+        outcome: Literal["answered", "asked", "rejected"] = "answered",
+        failures: int | None = None,
+        id: str | None = None,
+        at: When = None,
+    ) -> Turn:
+        """Keep a turn. `input_tokens` leaves out cached ones. Only an `"answered"` reply is the stage's answer."""
+        if not isinstance(agent, Agent) or agent.job != self.id:
+            raise InputError(f"agent should be one of job {self.id}'s own, from job.agents, not {brief(agent)}.")
+        mask, when = self._store.mask, check.past("at", at)
+        tokens = {
+            "input_tokens": check.count("input_tokens", input_tokens),
+            "output_tokens": check.count("output_tokens", output_tokens),
+            "cache_read_tokens": check.count("cache_read_tokens", cache_read_tokens),
+            "cache_write_tokens": check.count("cache_write_tokens", cache_write_tokens),
+        }
+        turn: dict[str, Any] = tokens | {
+            "role": check.name("role", role, required=True),
+            "model": check.name("model", model) or agent.model,
+            "prompt": mask(check.text("prompt", prompt)),
+            "reply": mask(check.text("reply", reply)) or "",
+            "reasoning": mask(check.text("reasoning", reasoning)),
+            "tool_calls": mask(check.as_json("tool_calls", tool_calls)),
+            "outcome": check.choice("outcome", outcome or "", "answered", "asked", "rejected"),
+            "failures": check.count("failures", failures),
+            "seconds": check.number("seconds", seconds),
+            "cost": check.number("cost", cost),
+        }
+        turn["digest"] = check.digest(self.id, agent.position, turn, when)
+        turn |= {"id": check.name("id", id) or check.new_id(), "at": when or datetime.now(UTC)}
+        if counts := [count for count in tokens.values() if count is not None]:
+            turn["total_tokens"] = sum(counts)
+        if cost is None:
+            turn["cost"] = price(turn["model"], turn["at"], *tokens.values())
+        stored, spent = store_turn(self._store.database, agent, turn)
+        progress = self._progress
+        is_next = stored.position == progress.turns + 1 and (spent is not None or stored.cost is None)
+        self._progress = progress.after(stored, spent) if is_next else Progress.read(self._store.database, self.id)
+        return stored
+
+    def observe(
+        self,
+        score: float | None = None,
+        *,
+        tests: Tests | None = None,
+        compiled: bool | None = None,
+        cost: float | None = None,
+        graders: Sequence[float] = (),
+        gate: Literal["commit", "person"] | None = None,
+        gate_reason: str | None = None,
+        diff: str | None = None,
+        test_output: str | None = None,
+        findings: Any = None,
+        commit: str | None = None,
+        by: str | None = None,
+        id: str | None = None,
+        at: When = None,
+    ) -> Observation:
+        """Say how the job ended. What this leaves out stands as it was last observed."""
+        said = {
+            "score": check.number("score", score, most=1),
+            "tests": check.choice("tests", tests, "passed", "failed"),
+            "compiled": check.choice("compiled", compiled, True, False),
+            "cost": check.number("cost", cost),
+            "gate": check.choice("gate", gate, "commit", "person"),
+            "gate_reason": check.text("gate_reason", gate_reason),
+            "commit": check.name("commit", commit),
+            "by": check.name("by", by),
+        }
+        if score is None and tests is None and compiled is not False:
+            raise InputError("observe needs a score, tests ('passed' or 'failed'), or both.")
+        if not isinstance(graders, Sequence) or len(graders) > 2:
+            raise InputError(f"graders should be a list of up to two scores, not {brief(graders)}.")
+        for name, value in zip(("first_grader", "second_grader"), graders, strict=False):
+            said[name] = check.number("each of graders", value, most=1)
+        said["value"] = 0.0 if tests == "failed" or compiled is False else 1.0 if score is None else said["score"]
+        kind = "tests" if score is None else "score"
+        return self._append(kind, said | _for_reviewer(diff, test_output, findings), id, at)
+
+    def hold(
+        self,
+        reason: str,
+        *,
+        diff: str | None = None,
+        test_output: str | None = None,
+        id: str | None = None,
+        at: When = None,
+    ) -> Observation:
+        """Send the job to a person without a score, as when the judge can't be read. This teaches nothing."""
+        said = {"gate": "person", "gate_reason": check.text("reason", reason, required=True)}
+        return self._append("hold", said | _for_reviewer(diff, test_output), id, at)
+
+    def fail(
+        self, reason: str | None = None, *, diff: str | None = None, id: str | None = None, at: When = None
+    ) -> Observation:
+        """End the job early, with a 0 for the links walked so far."""
+        said = {"value": 0.0, "reason": check.text("reason", reason)}
+        return self._append("failure", said | _for_reviewer(diff), id, at)
+
+    def abandon(self, reason: str | None = None, *, id: str | None = None, at: When = None) -> Observation:
+        """End the job early, and learn nothing from it."""
+        return self._append("abandonment", {"reason": check.text("reason", reason)}, id, at)
+
+    def refuse(self, by: str, reason: str | None = None, *, id: str | None = None, at: When = None) -> Observation:
+        """A person's verdict that the work is bad. The outcome is 0 while it stands."""
+        return self._append("verdict", _signed(by, reason) | {"value": 0.0}, id, at)
+
+    def approve(self, by: str, reason: str | None = None, *, id: str | None = None, at: When = None) -> Observation:
+        """A person's verdict that the work is good. This only records it; `bpos_graph.approve` also commits."""
+        return self._append("verdict", _signed(by, reason) | {"value": 1.0}, id, at)
+
+    def committed(self, commit: str, *, id: str | None = None, at: When = None) -> Observation:
+        """Note the commit that holds the job's work."""
+        return self._append("commit", {"commit": check.name("commit", commit, required=True)}, id, at)
+
+    def retract(
+        self, entry: str, by: str, reason: str | None = None, *, id: str | None = None, at: When = None
+    ) -> Observation:
+        """Remove the effect of one of this job's entries, at every date. It stays on record."""
+        if not any(each.id == entry and each.kind != "retraction" for each in self.entries):
+            raise InputError(f"{brief(entry)} isn't an observation of job {self.id}. To undo a retraction, say it anew.")
+        return self._append("retraction", _signed(by, reason) | {"retracts": entry}, id, at)
+
+    def _append(self, kind: str, said: dict[str, Any], id: str | None, at: When) -> Observation:
+        said = {"kind": kind} | {name: self._store.mask(value) for name, value in said.items() if value is not None}
+        if "findings" in said:
+            said["findings"] = json.dumps(said["findings"], ensure_ascii=False)
+        assumed = self._progress if self._is_unobserved else None
+        entry = self._store.ledger.append(self, said, check.name("id", id), check.past("at", at), assumed)
+        self._is_unobserved = False
+        if kind in ("failure", "abandonment"):
+            self._progress = Progress.read(self._store.database, self.id)
+        return entry
+
+    def walked(self, kind: str, progress: Progress) -> dict[str, Any]:
+        """What an entry keeps of the walk, so that the ledger alone says what was learned."""
+        stages = [self.procedure.stages[name] for name in self.route]
+        models = [progress.models.get(position) or stage.model or "" for position, stage in enumerate(stages, 1)]
+        walk = {"variants": [f"{stage.page.conduct}:{model}" for stage, model in zip(stages, models, strict=True)]}
+        if kind != "failure":
+            return walk | {"spent": progress.spent}
+        steps = range(1, len(stages) + 1)
+        is_done = all(step in progress.answers or agents.passes_through(self, step, progress.answers) for step in steps)
+        reached = max([self._reached, *progress.models])
+        is_whole = is_done or (self.given["route"] and not reached)
+        return walk | {"spent": progress.spent, "links": len(stages) + 1 if is_whole else max(reached, 1)}
+
+
+def _signed(by: str, reason: str | None) -> dict[str, Any]:
+    return {"by": check.name("by", by, required=True), "reason": check.text("reason", reason)}
+
+
+def _for_reviewer(diff: str | None, test_output: str | None = None, findings: Any = None) -> dict[str, Any]:
+    return {
+        "diff": check.text("diff", diff),
+        "test_output": check.text("test_output", test_output),
+        "findings": check.as_json("findings", findings),
+    }

@@ -1,0 +1,193 @@
+"""The memory: skillsets, their jobs, and the weights that follow."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from json import dumps
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from bpos_graph.errors import ConflictError, InputError, NotFoundError
+from bpos_graph.graph import queries
+from bpos_graph.graph.address import Address, locate
+from bpos_graph.graph.database import Database, DuplicateError
+from bpos_graph.graph.migrations import migrate
+from bpos_graph.graph.values import from_properties
+from bpos_graph.memory import arguments as check
+from bpos_graph.memory import starting
+from bpos_graph.memory.arguments import Scalar, When
+from bpos_graph.memory.job import Job, Store
+from bpos_graph.memory.learner import days
+from bpos_graph.memory.ledger import Ledger
+from bpos_graph.memory.records import Link, Observation, Summary, build
+from bpos_graph.memory.skillsets import Skillsets
+from bpos_graph.policy.credentials import Masker
+from bpos_graph.procedure.skillset import Skillset
+from bpos_graph.wording import brief
+
+Names = str | Sequence[str] | None
+
+
+def connect(
+    uri: str | None = None, *, username: str | None = None, password: str | None = None, database: str | None = None
+) -> "Memory":
+    """Open the Neo4j that the arguments, `NEO4J_URI` or `bpos.toml` name, else the embedded one."""
+    return Memory(locate(uri, username, password, database))
+
+
+class Memory:
+    """Safe to share between threads. A call that returned is committed."""
+
+    def __init__(self, address: Address) -> None:
+        self._database = Database(address)
+        try:
+            migrate(self._database)
+        except BaseException:
+            self._database.close()
+            raise
+        self._skillsets = Skillsets(self._database)
+        self._mask = Masker(address.password)
+        self._store = Store(self._database, Ledger(self._database, self._skillsets), self._mask)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def sync(self, folder: str | os.PathLike[str], *, id: str | None = None, at: When = None) -> list[Skillset]:
+        """Check one skillset's folder, or a folder of them, and store all of it or nothing."""
+        from bpos_graph.procedure.reading import read_skillsets
+
+        if not isinstance(folder, str | os.PathLike):
+            raise InputError(f"folder should be a path, not {brief(folder)}.")
+        skillsets = [
+            Skillset.from_json(dumps(self._mask(asdict(skillset)))) for skillset in read_skillsets(Path(folder))
+        ]
+        for skillset in skillsets:
+            check.name("the name of a skillset's folder", skillset.name)
+        self._skillsets.store(skillsets, check.name("id", id), check.past("at", at))
+        return skillsets
+
+    def skillsets(self) -> list[str]:
+        return self._skillsets.names()
+
+    def skillset(self, name: str) -> Skillset:
+        """The version that the next job would use: the one that this Memory synced, else the latest."""
+        name = check.name("skillset", name, required=True)
+        return self._skillsets.version(name, self._skillsets.own.get(name) or self._skillsets.head(name).version)
+
+    def start(
+        self,
+        skillset: str,
+        objective: str,
+        *,
+        criteria: Names = None,
+        constraints: Names = None,
+        context: Mapping[str, Scalar] | None = None,
+        tags: Mapping[str, Scalar] | Names = None,
+        require: Names = None,
+        avoid: Names = None,
+        seed: int | None = None,
+        route: Names = None,
+        runner: Mapping[str, Any] | None = None,
+        id: str | None = None,
+        at: When = None,
+    ) -> Job:
+        """Choose a route and forecast it. `runner` is whatever a runner needs in order to resume the job."""
+        contract = {
+            "skillset": check.name("skillset", skillset, required=True),
+            "objective": self._mask(check.text("objective", objective, required=True)),
+            "criteria": self._mask(check.texts("criteria", criteria)),
+            "constraints": self._mask(check.texts("constraints", constraints)),
+            "at": check.past("at", at),
+        }
+        given = {
+            "context": self._mask(check.pairs("context", context)),
+            "tags": self._mask(check.pairs("tags", tags) if isinstance(tags, Mapping) else check.texts("tags", tags)),
+            "require": check.texts("require", require),
+            "avoid": check.texts("avoid", avoid),
+            "seed": check.count("seed", seed, most=10**40),
+            "route": check.texts("route", route),
+            "runner": self._mask(check.as_json("runner", runner)),
+        }
+        if route is not None and (not given["route"] or require or avoid):
+            raise InputError("route is a walk already made. Name its stages, and leave out require and avoid.")
+        contract |= {"digest": check.digest(contract, given), "id": check.name("id", id) or check.new_id()}
+        try:
+            return Job(self._store, *starting.start(self._database, self._skillsets, contract, given), is_new=True)
+        except (DuplicateError, InputError):
+            # A call sent again gets its job, even if today's pages would refuse its route.
+            if not (rows := self._database.run("job", job=contract["id"])):
+                raise
+        if rows[0]["job"]["digest"] != contract["digest"]:
+            raise ConflictError(f"The id {id!r} belongs to a job with other arguments. Use a new id.")
+        return self.job(contract["id"])
+
+    def job(self, id: str) -> Job:
+        for row in self._database.run("job", job=check.name("id", id, required=True)):
+            fields = from_properties(row["job"])
+            return Job(self._store, self._skillsets.version(fields["skillset"], fields["version"]), fields)
+        raise NotFoundError(f"No job has the id {id!r}. `bpos jobs` lists them.")
+
+    def find(self, prefix: str) -> Job:
+        """The job with this id, or the only one whose id starts so."""
+        ids = [row["id"] for row in self._database.run("job_ids", prefix=check.name("id", prefix, required=True))]
+        if len(ids) > 1 and prefix not in ids:
+            raise InputError(f"Several jobs' ids start with {prefix!r}: {', '.join(ids)}. Give more of it.")
+        return self.job(ids[0] if ids else prefix)
+
+    def jobs(
+        self,
+        skillset: str | None = None,
+        *,
+        status: str | None = None,
+        tag: str | None = None,
+        repo: str | None = None,
+        before: When = None,
+        limit: int = 50,
+    ) -> list[Summary]:
+        """The newest jobs first. A tag from a dict is written `key=value`."""
+        if skillset is not None:
+            self.skillset(skillset)
+        rows = self._database.run(
+            "jobs",
+            skillset=skillset,
+            status=check.choice("status", status, "running", "finished", "failed", "abandoned"),
+            tag=check.text("tag", tag),
+            repo=check.text("repo", repo),
+            before=check.time("before", before) or datetime.max.replace(tzinfo=UTC),
+            limit=check.count("limit", limit),
+        )
+        return [build(Summary, from_properties(row["job"])) for row in rows]
+
+    def awaiting(self, whom: Literal["person", "runner"] = "person", *, repo: str | None = None) -> list[Summary]:
+        """The jobs that the gate held for a person, or that the runner has yet to finish or commit. Oldest first."""
+        rows = self._database.run("awaiting", awaits=check.choice("whom", whom, "person", "runner"), repo=repo)
+        return [build(Summary, from_properties(row["job"])) for row in rows]
+
+    def retract(
+        self, observation: str, by: str, reason: str | None = None, *, id: str | None = None, at: When = None
+    ) -> Observation:
+        """Remove an observation's effect at every date. What it superseded stands again."""
+        for row in self._database.run("entry_job", id=check.name("observation", observation, required=True)):
+            return self.job(row["job"]).retract(observation, by, reason, id=id, at=at)
+        raise NotFoundError(f"No observation has the id {observation!r}. `bpos show JOB` lists a job's.")
+
+    def weights(self, skillset: str, *, at: When = None, context: Mapping[str, Scalar] | None = None) -> list[Link]:
+        """Today's links, on the evidence up to `at`."""
+        when, labels = check.time("at", at), check.labels(self._mask(check.pairs("context", context)))
+        learner, head = self._skillsets.current(check.name("skillset", skillset, required=True))
+        past = learner.evidence_at(when, head.revision) if when and head.latest_at and when < head.latest_at else None
+        with learner.lock:
+            evidence, day = past or learner.evidence, days(when or datetime.now(UTC))
+            weights, shares = evidence.weights(day, labels).tolist(), evidence.shares(day, labels).tolist()
+        return [Link(*link, *values) for link, *values in zip(learner.skillset.links, weights, shares, strict=True)]
+
+    def query(self, cypher: str, /, **parameters: Any) -> list[dict[str, Any]]:
+        """Rows from Cypher, or from the shipped query of that name. It can only read."""
+        return queries.read(self._database, check.text("the query", cypher, required=True), parameters)

@@ -1,0 +1,2 @@
+// One job, by its id.
+MATCH (job:Job {id: $job}) RETURN job {.*} AS job

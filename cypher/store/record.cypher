@@ -1,0 +1,13 @@
+// Add a turn to a step, and to its job's totals. One turn of unknown cost makes the total unknown.
+MATCH (job:Job {id: $job})-[:TOOK]->(step:Step {position: $step})
+WHERE NOT job.status IN ['failed', 'abandoned']
+SET job.turns = job.turns + 1
+SET job.spent = CASE job.turns WHEN 1 THEN $turn.cost ELSE job.spent + $turn.cost END
+SET job.cost = coalesce(job.stated_cost, job.spent)
+CREATE (step)-[:SAID]->(turn:Turn $turn)
+SET turn.position = job.turns
+FOREACH (long IN $texts |
+  MERGE (text:Text {hash: long.hash}) ON CREATE SET text = long
+  CREATE (turn)-[:HEARD]->(text)
+)
+RETURN job.turns AS position, job.spent AS spent

@@ -1,0 +1,16 @@
+// Store a job and its steps, unless its route was chosen on pages or evidence that have since moved on.
+MATCH (skillset:Skillset {name: $job.skillset})
+SET skillset.revision = skillset.revision
+WITH skillset,
+     coalesce($revision, skillset.revision) = skillset.revision
+     AND coalesce($version, skillset.version) = skillset.version AS current
+CALL (current) {
+  WITH * WHERE current
+  CREATE (job:Job $job)
+  WITH job
+  UNWIND range(1, size($job.route)) AS position
+  MATCH (stage:Stage {skillset: $job.skillset, name: $job.route[position - 1]})
+  MATCH (page:Page {skillset: $job.skillset, name: $pages[position - 1][0], version: $pages[position - 1][1]})
+  CREATE (job)-[:TOOK]->(step:Step {position: position})-[:AT]->(stage), (step)-[:MOUNTED]->(page)
+}
+RETURN current, skillset.version AS version, skillset.revision AS revision

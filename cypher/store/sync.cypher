@@ -1,0 +1,43 @@
+// Make these the latest versions of their skillsets, and retire what they no longer hold.
+FOREACH (sync IN $syncs | CREATE (:Sync {id: sync.id, digest: sync.digest, at: $at}))
+WITH 1 AS once
+UNWIND $skillsets AS new
+MERGE (skillset:Skillset {name: new.name}) ON CREATE SET skillset.revision = 0, skillset.weighed_revision = 0
+SET skillset.revision = skillset.revision
+WITH skillset, new
+CALL (skillset, new) {
+  WITH * WHERE coalesce(skillset.version, '') <> new.version
+  SET skillset += new.properties, skillset.version = new.version, skillset.synced_at = $at
+  MERGE (procedure:Procedure {skillset: new.name, version: new.version})
+    ON CREATE SET procedure.definition = new.definition, procedure.synced_at = $at
+  MERGE (skillset)-[:HAS_VERSION]->(procedure)
+  FOREACH (fields IN new.pages |
+    MERGE (page:Page {skillset: new.name, name: fields.name, version: fields.version})
+      ON CREATE SET page += fields, page.synced_at = $at
+    MERGE (procedure)-[:HAS_PAGE]->(page)
+  )
+  FOREACH (fields IN new.stages |
+    MERGE (stage:Stage {skillset: new.name, name: fields.name})
+    SET stage += fields
+    MERGE (skillset)-[:HAS_STAGE]->(stage)
+  )
+  WITH *
+  CALL (skillset, new) {
+    MATCH (skillset)-[:HAS_STAGE]->(stage)
+    SET stage.retired = NOT stage.name IN [fields IN new.stages | fields.name]
+  }
+  CALL (skillset, new) {
+    MATCH (skillset)-[:HAS_STAGE]->(source)-[link:LINK]->(target)
+    WHERE NOT [source.name, target.name] IN new.links
+    CREATE (source)-[retired:RETIRED_LINK]->(target)
+    SET retired.weight = link.weight, retired.weighed_at = link.weighed_at, retired.retired_at = $at
+    DELETE link
+  }
+  UNWIND range(0, size(new.links) - 1) AS position
+  MATCH (source:Stage {skillset: new.name, name: new.links[position][0]})
+  MATCH (target:Stage {skillset: new.name, name: new.links[position][1]})
+  MERGE (source)-[link:LINK]->(target)
+  SET link.position = position, link.weight = new.weights[position], link.share = new.shares[position],
+      link.weighed_at = $now
+}
+RETURN skillset.name AS name, skillset.revision AS revision

@@ -1,0 +1,8 @@
+// Refresh the links' snapshot, unless a newer one is already there.
+MATCH (skillset:Skillset {name: $skillset})
+SET skillset.revision = skillset.revision
+WITH skillset WHERE skillset.version = $version AND skillset.weighed_revision <= $revision
+SET skillset.weighed_revision = $revision
+WITH skillset
+MATCH (skillset)-[:HAS_STAGE]->()-[link:LINK]->()
+SET link.weight = $weights[link.position], link.share = $shares[link.position], link.weighed_at = $at
