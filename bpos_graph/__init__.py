@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from bpos_graph.memory.job import Job
     from bpos_graph.memory.memory import Memory, connect
     from bpos_graph.memory.records import Agent, Link, Observation, Prediction, Summary, Turn
+    from bpos_graph.memory.result import Result
     from bpos_graph.runner.contract import Contract
     from bpos_graph.runner.gate import gate
     from bpos_graph.runner.jobs import approve, resume, run
     from bpos_graph.runner.judge import judge
-    from bpos_graph.runner.result import Result
 
 # Imported on first use, so that `import bpos_graph` costs nothing.
 _LAZY = {
@@ -32,7 +32,7 @@ _LAZY = {
     "runner.gate": ["gate"],
     "runner.jobs": ["approve", "resume", "run"],
     "runner.judge": ["judge"],
-    "runner.result": ["Result"],
+    "memory.result": ["Result"],
 }
 
 __all__ = [

@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 def stage_agent(job: "Job", position: int, answers: Mapping[int, str]) -> Agent:
     stage = job.procedure.stages[job.route[position - 1]]
     earlier = [(f"The answer of stage {page}", answer) for page, answer in _earlier(job, position, answers).items()]
-    parts = [("Rules", job.procedure.rules), *_contract(job), *earlier, (f"Your stage: {stage.page.name}", stage.page.text)]
+    parts = [
+        ("Rules", job.procedure.rules),
+        *_contract(job),
+        *earlier,
+        (f"Your stage: {stage.page.name}", stage.page.text),
+    ]
     return _agent(job, position, stage.name, stage.page, stage.model, parts)
 
 

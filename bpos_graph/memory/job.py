@@ -234,16 +234,21 @@ class Job:
         """A person's verdict that the work is good. This only records it; `bpos_graph.approve` also commits."""
         return self._append("verdict", _signed(by, reason) | {"value": 1.0}, id, at)
 
-    def committed(self, commit: str, *, id: str | None = None, at: When = None) -> Observation:
+    def committed(
+        self, commit: str, branch: str | None = None, *, id: str | None = None, at: When = None
+    ) -> Observation:
         """Note the commit that holds the job's work."""
-        return self._append("commit", {"commit": check.name("commit", commit, required=True)}, id, at)
+        said = {"commit": check.name("commit", commit, required=True), "branch": check.text("branch", branch)}
+        return self._append("commit", said, id, at)
 
     def retract(
         self, entry: str, by: str, reason: str | None = None, *, id: str | None = None, at: When = None
     ) -> Observation:
         """Remove the effect of one of this job's entries, at every date. It stays on record."""
         if not any(each.id == entry and each.kind != "retraction" for each in self.entries):
-            raise InputError(f"{brief(entry)} isn't an observation of job {self.id}. To undo a retraction, say it anew.")
+            raise InputError(
+                f"{brief(entry)} isn't an observation of job {self.id}. To undo a retraction, say it anew."
+            )
         return self._append("retraction", _signed(by, reason) | {"retracts": entry}, id, at)
 
     def _append(self, kind: str, said: dict[str, Any], id: str | None, at: When) -> Observation:

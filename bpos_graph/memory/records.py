@@ -81,6 +81,7 @@ class Observation:
     gate: str | None
     gate_reason: str | None
     commit: str | None
+    branch: str | None
     retracts: str | None
     diff: str | None = field(repr=False)
     test_output: str | None = field(repr=False)

@@ -80,9 +80,8 @@ def _output(skillset: Skillset, page: Page, document: Document) -> Iterator[str]
     if page.output is not None:
         if page.output not in SCHEMAS:
             yield document.problem(f"unknown output {page.output!r}. {suggest(page.output, SCHEMAS)}", "output")
-    elif page.schema is not None:
-        if problem := schema_problem(page.schema):
-            yield document.problem(f"output isn't a JSON Schema: {problem}", "output")
+    elif page.schema is not None and (problem := schema_problem(page.schema)):
+        yield document.problem(f"output isn't a JSON Schema: {problem}", "output")
 
 
 def _judge(judge: Page, document: Document) -> Iterator[str]:

@@ -1,0 +1,37 @@
+"""The `bpos` command. Each command imports what it needs, so that `--help` is instant."""
+
+from typing import Any
+
+import click
+
+from bpos_graph.cli import pages, reading, reviewing, running, server
+from bpos_graph.errors import BposError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BposError as error:
+            from bpos_graph.cli.terminal import harmless
+
+            click.echo(harmless(str(error)), err=True)
+            ctx.exit(1)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=Commands,
+    commands=[
+        *(pages.init, pages.sync, running.run, running.resume, running.abandon),
+        *(reviewing.review, reviewing.approve, reviewing.refuse, reviewing.retract),
+        *(reading.jobs, reading.show, reading.weights),
+        *(server.up, server.down, server.status, server.env),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="bpos-graph", message="bpos-graph %(version)s")
+def main() -> None:
+    """Procedural memory for AI agents. Start with `bpos init`, then `bpos run`."""

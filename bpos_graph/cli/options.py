@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import click
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+by = click.option("--by", help="Who says so.  [default: git's user.name]")
+
+
+def _pairs(context: click.Context, option: click.Parameter, items: Sequence[str]) -> dict[str, str] | None:
+    if wrong := next((item for item in items if "=" not in item), None):
+        raise click.BadParameter(f"{wrong!r} should be KEY=VALUE.")
+    return dict(item.split("=", 1) for item in items) or None
+
+
+context = click.option("--context", multiple=True, metavar="KEY=VALUE", callback=_pairs, help="A label; repeatable.")
+
+
+def person(given: str | None) -> str:
+    import getpass
+    from pathlib import Path
+
+    from bpos_graph.runner.git import git
+
+    return given or git(Path.cwd(), "config", "user.name", ok=(0, 1)) or getpass.getuser()
+
+
+def local_time(written: str | None) -> datetime | None:
+    try:
+        return datetime.fromisoformat(written).astimezone() if written else None
+    except (ValueError, OverflowError):
+        raise click.BadParameter(
+            f"{written!r} should be like 2027-01-31 or 2027-01-31T09:00.", param_hint="--at"
+        ) from None

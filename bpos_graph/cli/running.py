@@ -1,0 +1,113 @@
+"""The commands that run jobs."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+import bpos_graph as bpos
+from bpos_graph.cli import options
+
+NOT_COMMITTED = 3
+INTERRUPTED = 130
+
+
+@click.command()
+@click.argument("objective")
+@click.option("--criterion", "-c", "criteria", multiple=True, help="What the judge checks; repeatable.")
+@click.option("--constraint", "constraints", multiple=True, help="What the work must keep to; repeatable.")
+@click.option("--test", "-t", metavar="COMMAND", help="Runs the tests, at the repo's root.")
+@click.option("--build", metavar="COMMAND", help="Shows that the code compiles.")
+@click.option("--review", is_flag=True, default=None, help="Send the job to a person, whatever its score.")
+@click.option("--model", metavar="ID", help="Run every stage on this: claude-…, openai:NAME, local:REPO or local.")
+@click.option("--skillset", metavar="NAME", help="[default: coding]")
+@click.option("--pages", type=click.Path(path_type=Path), help="The folder of pages.  [default: pages]")
+@click.option("--image", help="Run commands in this Docker image, not in bubblewrap.")
+@click.option("--budget", type=float, metavar="DOLLARS", help="[default: 5]")
+@click.option("--minutes", type=float, help="The job's budget of time.  [default: 60]")
+@click.option("--test-seconds", type=float, help="How long one command may run.  [default: 300]")
+@options.context
+@click.option("--tag", "tags", multiple=True, help="Kept with the job, and never learned from; repeatable.")
+@click.option("--require", multiple=True, metavar="NAME", help="A page or model that the route must use.")
+@click.option("--avoid", multiple=True, metavar="NAME", help="A page or model that it must not.")
+@click.option("--seed", type=int, help="Makes the choice of route repeatable.")
+@options.as_json
+def run(objective: str, pages: Path | None, as_json: bool, **terms: Any) -> None:
+    """Run a job in this git repo.
+
+    OBJECTIVE says what to do, or names a contract's YAML file. The job works in a worktree of its own, and
+    ends as a commit on a branch or waits for a person. The exit code is 0 if it committed, and 3 if not.
+    """
+    from bpos_graph.runner.git import repo_root
+
+    is_file = objective.lower().endswith((".yaml", ".yml")) and (
+        " " not in objective or Path(objective[-250:]).exists()
+    )
+    contract = bpos.Contract.read(objective) if is_file else objective
+    terms = {name: value for name, value in terms.items() if value != ()}
+    repo_root(Path.cwd())
+    with bpos.connect() as memory:
+        result = watched(partial(bpos.run, memory, contract, pages=pages, **terms), as_json)
+    raise SystemExit(0 if result.summary.commit else NOT_COMMITTED)
+
+
+@click.command()
+@click.argument("job", required=False)
+@options.as_json
+def resume(job: str | None, as_json: bool) -> None:
+    """Go on with a job that was stopped.
+
+    Without JOB, go on with every unfinished job of this repo. No recorded turn is paid for again.
+    """
+    from bpos_graph.runner.git import repo_root
+
+    results = []
+    with bpos.connect() as memory:
+        unfinished = [memory.find(job)] if job else memory.awaiting("runner", repo=str(repo_root(Path.cwd())))
+        for each in unfinished:
+            try:
+                results.append(watched(partial(bpos.resume, memory, each.id), as_json))
+            except bpos.ConflictError as error:
+                if job:
+                    raise
+                click.echo(error, err=True)
+    if not unfinished:
+        click.echo("No job of this repo is unfinished.", err=as_json)
+    raise SystemExit(0 if all(result.summary.commit for result in results) else NOT_COMMITTED)
+
+
+@click.command()
+@click.argument("job")
+@click.option("--reason", help="Why.")
+def abandon(job: str, reason: str | None) -> None:
+    """Give up an unfinished job. It teaches nothing."""
+    with bpos.connect() as memory:
+        click.echo(f"Abandoned {memory.find(job).abandon(reason).job}.")
+
+
+def watched(work: "Callable[..., bpos.Result]", as_json: bool = False) -> "bpos.Result":
+    """Show a job as it runs, and how it ended. With JSON on standard output, progress goes to standard error."""
+    from bpos_graph.cli import views
+    from bpos_graph.cli.live import Live
+    from bpos_graph.cli.terminal import console, print_json, text
+
+    screen = console(stderr=as_json)
+    live = Live(screen)
+    try:
+        result = work(watch=live)
+    except KeyboardInterrupt:
+        screen.print(text(f"Stopped. Go on with `bpos resume {live.job}`." if live.job else "Stopped."))
+        raise SystemExit(INTERRUPTED) from None
+    finally:
+        live.stop()
+    if as_json:
+        print_json(views.as_data(result))
+        return result
+    views.show_result(screen, result)
+    if result.branch:
+        screen.print(text(f"\nTake it with `git merge {result.branch}`."))
+    elif result.diff and not result.summary.verdict:
+        screen.print(text(f"\nDecide with `bpos approve {result.job.id}` or `bpos refuse {result.job.id} --reason …`."))
+    return result

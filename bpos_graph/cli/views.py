@@ -1,0 +1,153 @@
+"""How jobs, turns and weights look in a terminal."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from bpos_graph.cli.terminal import dollars, one_line, plural, share, table, text, when
+from bpos_graph.memory.records import Link, Observation, Summary, Turn
+from bpos_graph.memory.result import Move, Result
+
+if TYPE_CHECKING:
+    from bpos_graph.memory.job import Job
+
+_COLOURS = {"committed": "green", "approved": "green", "held": "yellow", "refused": "red", "failed": "red"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def state(job: Summary) -> tuple[str, str]:
+    """The one word that a person wants to know, and its colour."""
+    word = "held" if job.awaits == "person" else job.status
+    word = "refused" if job.verdict == "refused" else "committed" if job.commit else job.verdict or word
+    return word, _COLOURS.get(word, "")
+
+
+def show_jobs(screen: Console, jobs: Sequence[Summary]) -> None:
+    grid = table("job", "started", "state", ">outcome", ">cost", "~objective")
+    for job in jobs:
+        figures = share(job.outcome), "-" if job.cost is None else dollars(job.cost)
+        grid.add_row(text(job.id), when(job.at), text(state(job)), *figures, text(one_line(job.objective)))
+    screen.print(grid)
+
+
+def show_start(screen: Console, job: "Job") -> None:
+    cost = "not known yet" if job.prediction.cost is None else dollars(job.prediction.cost)
+    grid = table("", "")
+    grid.add_row(text(("Job", "bold")), text((job.id, "bold"), f"  {job.skillset}, {when(job.at)}"))
+    grid.add_row("Objective", text(job.objective))
+    grid.add_row("Route", text(" → ".join(job.route)))
+    grid.add_row("Forecast", f"outcome {share(job.prediction.outcome)}, cost {cost}")
+    screen.print(grid)
+
+
+def turn_line(turn: Turn) -> Text:
+    calls = [call.get("function", call).get("name") for call in _dicts(turn.tool_calls)]
+    what = f"asked for {', '.join(map(str, calls))}" if turn.outcome == "asked" and calls else turn.outcome
+    facts = [
+        turn.model,
+        turn.total_tokens is not None and plural(turn.total_tokens, "token"),
+        turn.seconds is not None and f"{turn.seconds:.1f} s",
+        turn.cost and dollars(turn.cost),
+    ]
+    who = turn.role if turn.role != "assistant" else f"turn {turn.position}"
+    return text(f"{who} {what}  ", (", ".join(str(fact) for fact in facts if fact), "dim"))
+
+
+def show_turns(screen: Console, turns: Sequence[Turn], in_full: bool) -> None:
+    for before, turn in zip([None, *turns], turns, strict=False):
+        if before is None or before.step != turn.step:
+            screen.print(text("\n" * (before is None), (turn.stage, "bold")))
+        screen.print(Padding.indent(turn_line(turn), 2))
+        parts = {"prompt": turn.prompt, "reasoning": turn.reasoning, "calls": turn.tool_calls, "reply": turn.reply}
+        for title, part in parts.items():
+            if in_full and part:
+                screen.print(Padding.indent(text((f"{title}\n", "cyan"), str(part)), 4))
+
+
+def show_failure(screen: Console, result: Result, lines: int = 25) -> None:
+    if result.test_output and (result.summary.tests == "failed" or result.summary.compiled is False):
+        tail = "\n".join(result.test_output.strip().splitlines()[-lines:])
+        screen.print(Padding.indent(text((tail, "red")), 2))
+
+
+def show_result(screen: Console, result: Result) -> None:
+    job = result.summary
+    if result.diff:
+        screen.print()
+        for line in result.diff.rstrip("\n").split("\n"):
+            screen.print(text((line.removesuffix("\r"), _DIFF_COLOURS.get(line[:1], ""))), soft_wrap=True)
+    screen.print()
+    show_failure(screen, result)
+    grid = table("", "")
+    for finding in sorted(_dicts(result.findings), key=lambda finding: str(finding.get("criterion"))):
+        mark = ("met", "green") if finding.get("met") else ("not met", "red")
+        evidence = f"\ngrader {finding.get('grader', 1)}: {one_line(str(finding.get('evidence', '')))}"
+        grid.add_row(text(mark), text(one_line(str(finding.get("criterion", finding))), (evidence, "dim")))
+    graders = f"  (graders {share(job.first_grader)} and {share(job.second_grader)})"
+    rows = {
+        "Tests": "doesn't compile" if job.compiled is False else job.tests,
+        "Score": job.score is not None and share(job.score) + graders * (job.first_grader is not None),
+        "Gate": job.gate and ("commits on its own" if job.gate == "commit" else f"to a person: {job.gate_reason}"),
+        job.status.capitalize(): job.status != "finished" and (job.reason or "yes"),
+        "Outcome": share(job.outcome) if job.outcome is not None else "none, so it has taught nothing",
+        "Cost": f"{dollars(job.cost)} in {plural(job.turns, 'turn')}",
+        "Commit": job.commit and job.commit[:12] + f" on branch {result.branch}" * bool(result.branch),
+    }
+    for title, value in rows.items():
+        if value:
+            grid.add_row(text((title, "bold")), text(value))
+    screen.print(grid)
+    show_moves(screen, result.moves)
+
+
+def show_moves(screen: Console, moves: Sequence[Move]) -> None:
+    grid = table("link", ">weight before", ">after")
+    for move in moves:
+        if abs(move.after - move.before) > 1e-6:
+            after = f"{move.after:.3f}", "green" if move.after > move.before else "red"
+            grid.add_row(text(f"{move.source} → {move.target}"), f"{move.before:.3f}", text(after))
+    if grid.rows:
+        screen.print("", grid)
+
+
+def show_observations(screen: Console, observations: Sequence[Observation]) -> None:
+    grid = table("observation", "at", "kind", ">value", "by", "~note")
+    for each in observations:
+        fate = "" if each.standing else "retracted " if each.retracted else "superseded "
+        note = text((fate, "yellow"), one_line(each.reason or ""))
+        grid.add_row(text(each.id), when(each.at), each.kind, share(each.value), text(each.by or ""), note)
+    if observations:
+        screen.print("", grid)
+
+
+def unmet(result: Result) -> list[str]:
+    findings = [finding for finding in _dicts(result.findings) if finding.get("met") is False]
+    return [one_line(f"{finding.get('criterion')} ({finding.get('evidence')})") for finding in findings]
+
+
+def show_weights(screen: Console, links: Sequence[Link]) -> None:
+    grid = table("from", "to", ">weight", " ", ">share")
+    order = {link.source: position for position, link in enumerate(links)}
+    links = sorted(links, key=lambda link: (order[link.source], -link.share))
+    for before, link in zip([None, *links], links, strict=False):
+        source = "" if before and before.source == link.source else link.source
+        tube = text(("━" * max(round(20 * link.weight), 1), "yellow"))
+        grid.add_row(text((source, "bold")), text(link.target), share(link.weight), tube, f"{link.share:.0%}")
+    screen.print(grid)
+
+
+def as_data(result: Result) -> dict[str, Any]:
+    job = result.job
+    contract = {"criteria": job.criteria, "constraints": job.constraints, "context": job.context, "tags": job.tags}
+    ending = {"branch": result.branch, "diff": result.diff, "test_output": result.test_output}
+    learned = {"findings": result.findings, "prediction": job.prediction, "moves": result.moves}
+    return asdict(result.summary) | contract | ending | learned
+
+
+def _dicts(items: Any) -> list[dict[str, Any]]:
+    """Other runners may store anything as tool calls or findings."""
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []

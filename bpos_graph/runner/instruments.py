@@ -1,0 +1,125 @@
+"""What agents can read and run in a workspace."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from bpos_graph.errors import AgentError
+from bpos_graph.procedure.answers import validate
+from bpos_graph.procedure.shipped import INSTRUMENTS, closed
+from bpos_graph.procedure.skillset import Instrument
+from bpos_graph.runner.contract import Contract
+from bpos_graph.runner.cutting import cut, fit
+from bpos_graph.runner.events import Checked, Watch, unwatched
+from bpos_graph.runner.files import Files
+from bpos_graph.runner.models.protocol import Tool
+from bpos_graph.runner.sandbox import Limits, Ran, Sandbox
+
+MOST_FILES_SHOWN = 12
+MOST_OUTPUT = 30_000
+
+Supplied = Mapping[str, Callable[..., str]]
+"""The caller's own functions for the instruments that have no `run`. Each takes the agent's arguments as keywords."""
+
+
+@dataclass
+class Instruments:
+    folder: Path
+    sandbox: Sandbox
+    contract: Contract
+    own: Mapping[str, Instrument]
+    changes: Callable[[], tuple[str, dict[str, str]]]
+    """The diff so far, and how each path in it changed."""
+    restore: Callable[[], None]
+    """Discards what a command did to the files."""
+    supplied: Supplied = field(default_factory=dict)
+    watch: Watch = unwatched
+    checked: dict[str, Ran] = field(default_factory=dict)
+    """Each check's last run. Whoever changes the files clears it."""
+
+    def tool(self, name: str) -> Tool:
+        if name in INSTRUMENTS:
+            return Tool(name, *INSTRUMENTS[name])
+        return Tool(name, self.own[name].description or name, closed() if self.own[name].run else {"type": "object"})
+
+    def use(self, name: str, arguments: Any, about: str, room: int) -> str:
+        """An instrument's text. `about` is what the job has said so far, from which `files` picks what to show."""
+        validate(arguments, self.tool(name).schema)
+        files = Files(self.folder)
+        match name:
+            case "files":
+                return self._files(files, about, room)
+            case "list_files":
+                folder = PurePosixPath(arguments.get("path", "."))
+                return "\n".join(n for n in files.names() if PurePosixPath(n).is_relative_to(folder)) or "No files."
+            case "read_file":
+                return files.read(**arguments)
+            case "search":
+                return files.search(**arguments)
+            case "diff":
+                return self.changes()[0] or "Nothing has changed."
+            case "run":
+                return report(arguments["command"], self.run(arguments["command"]))
+        if name in self.supplied:
+            return self._ask_caller(name, arguments)
+        ran = self.check(name)
+        return report(self.command(name) or name, ran) if ran else "The contract names no test command."
+
+    def command(self, name: str) -> str | None:
+        return self.contract.test if name == "tests" else self.own[name].run
+
+    def check(self, name: str) -> Ran | None:
+        """Run the tests or a team's own command, once for each state of the files."""
+        if name not in self.checked and (command := self.command(name)):
+            self.checked[name] = self.run(command)
+            self.watch(Checked(name, self.checked[name]))
+        return self.checked.get(name)
+
+    def run(self, command: str) -> Ran:
+        try:
+            return self.sandbox.run(command, Limits(self.contract.test_seconds, self.contract.memory_mb))
+        finally:
+            self.restore()
+
+    def _ask_caller(self, name: str, arguments: dict[str, Any]) -> str:
+        try:
+            return str(self.supplied[name](**arguments))
+        except TypeError as error:
+            raise AgentError(f"{name} can't take these arguments: {error}") from None
+
+    def _files(self, files: Files, about: str, room: int) -> str:
+        names = files.names()
+        tests = self.checked.get("tests")
+        wanted = [*self.changes()[1], *_mentioned(names, f"{about}\n{self.contract.test}\n{tests and tests.output}")]
+        shown: dict[str, str] = {}
+        while wanted and len(shown) < MOST_FILES_SHOWN:
+            name = wanted.pop(0)
+            if name not in shown:
+                try:
+                    shown[name] = files.read(name)
+                except AgentError:
+                    continue
+                imports = re.findall(r"^.*\b(?:import|require|include|use)\b.*$", shown[name][:5000], re.MULTILINE)
+                wanted += _mentioned(names, "\n".join(imports), by_stem=True)
+        listing, *texts = fit([cut("\n".join(names), MOST_OUTPUT), *shown.values()], room)
+        return "\n\n".join([listing, *(f"## {name}\n{fenced(text)}" for name, text in zip(shown, texts, strict=True))])
+
+
+def _mentioned(names: list[str], text: str, by_stem: bool = False) -> list[str]:
+    """The files that a text names by their path, then those that it names less exactly, if only a few fit that."""
+    paths = {word.strip("./") for word in re.findall(r"[\w./-]+", text)}
+    words = {word.rpartition("/")[2] for word in paths} | set(re.findall(r"\w+", text) if by_stem else ())
+    loosely = [name for name in names if {PurePosixPath(name).name, PurePosixPath(name).stem * by_stem} & words - {""}]
+    return [name for name in names if name in paths] + (loosely if len(loosely) <= MOST_FILES_SHOWN else [])
+
+
+def fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
+
+
+def report(command: str, ran: Ran) -> str:
+    ending = f"was stopped after {ran.seconds:.0f} s" if ran.code is None else f"exited with {ran.code}"
+    return f"`{command}` {ending}.\n{fenced(cut(ran.output, MOST_OUTPUT))}"

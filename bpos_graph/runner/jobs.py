@@ -1,0 +1,168 @@
+"""Run a job from its contract to its commit, or take it up where it stopped."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from textwrap import shorten
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from bpos_graph.errors import ConflictError, InputError, NotFoundError, SetupError, UnavailableError
+from bpos_graph.graph.values import storable
+from bpos_graph.memory.arguments import new_id
+from bpos_graph.memory.job import Job
+from bpos_graph.memory.memory import Memory
+from bpos_graph.memory.result import Result, moves
+from bpos_graph.procedure.skillset import Skillset
+from bpos_graph.runner import readiness
+from bpos_graph.runner.budget import Budget, RouteFailed
+from bpos_graph.runner.contract import Contract
+from bpos_graph.runner.events import Started, Watch, unwatched
+from bpos_graph.runner.gate import gate
+from bpos_graph.runner.git import head, is_dirty, repo_root
+from bpos_graph.runner.instruments import Instruments, Supplied
+from bpos_graph.runner.judge import judge_with
+from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
+from bpos_graph.runner.sandbox import open_sandbox
+from bpos_graph.runner.walk import Walk
+from bpos_graph.runner.workspace import Workspace
+from bpos_graph.settings import settings
+
+
+def run(
+    memory: Memory,
+    objective: str | Contract,
+    *,
+    repo: Path | str = ".",
+    pages: Path | str | None = None,
+    instruments: Supplied | None = None,
+    watch: Watch = unwatched,
+    **terms: Any,
+) -> Result:
+    """Sync the repo's pages, and run a job in a worktree of its own. `terms` are a contract's, such as `test`."""
+    root, defaults = repo_root(Path(repo)), settings(Path(repo))
+    contract = _contract(objective, terms, {"test": defaults.test, "image": defaults.image, "model": defaults.model})
+    folder = Path(pages or defaults.pages)
+    if contract.skillset not in [skillset.name for skillset in memory.sync(folder)]:
+        raise NotFoundError(f"{folder} has no {contract.skillset}/skillset.md. Write it, or name another --skillset.")
+    skillset = memory.skillset(contract.skillset)
+    readiness.check_stages(skillset, contract, instruments or {})
+    workspace = Workspace(root, new_id(), head(root))
+    with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments) as tools:
+        readiness.check_tests(tools)
+        job = memory.start(
+            **contract.model_dump(include={"skillset", "objective", "criteria", "constraints", "tags"}),
+            **contract.model_dump(include={"require", "avoid", "route", "seed"}),
+            context={"repo": root.name, **contract.context},
+            runner={"repo": str(root), "base": workspace.base, "contract": contract.model_dump()},
+            id=workspace.job_id,
+        )
+        watch(Started(job, contract.model, is_resumed=False, is_dirty=is_dirty(root)))
+        return _finish(memory, job, workspace, tools, watch)
+
+
+def resume(memory: Memory, id: str, *, instruments: Supplied | None = None, watch: Watch = unwatched) -> Result:
+    """Go on from the last recorded turn. A job that has already ended is only reported."""
+    job = memory.job(id)
+    workspace, contract = _workspace(job), Contract.of((job.runner or {})["contract"])
+    with _alone(workspace):
+        if _has_ended(job):
+            workspace.close()
+            _commit(job, workspace)
+            return Result.of(job)
+        with _opened(workspace, job.summary.turns, job.procedure, contract, instruments) as tools:
+            watch(Started(job, contract.model, is_resumed=True, is_dirty=False))
+            return _finish(memory, job, workspace, tools, watch)
+
+
+def approve(memory: Memory, id: str, by: str, reason: str | None = None) -> Result:
+    """Record a person's approval, and commit the job's work unless somebody's refusal stands."""
+    job = memory.job(id)
+    if job.runner is None:
+        job.approve(by, reason)
+        return Result.of(job)
+    workspace = _workspace(job)
+    if not _has_ended(job):
+        raise ConflictError(f"Job {id} hasn't finished. Let it, or run `bpos resume {id}`.")
+    job.approve(by, reason)
+    _commit(job, workspace)
+    return Result.of(job)
+
+
+def _contract(objective: str | Contract, terms: dict[str, Any], defaults: dict[str, Any]) -> Contract:
+    stated = objective.model_dump(exclude_none=True) if isinstance(objective, Contract) else {"objective": objective}
+    merged = defaults | stated | {name: value for name, value in terms.items() if value is not None}
+    return Contract.of(merged | ({"model": DEFAULT_LOCAL} if merged.get("model") == "local" else {}))
+
+
+def _finish(memory: Memory, job: Job, workspace: Workspace, tools: Instruments, watch: Watch) -> Result:
+    contract, earlier, tools.watch = tools.contract, job.turns, watch
+    try:
+        for stage in job.route:
+            open_model(contract.model or job.procedure.stages[stage].model or "")
+        Walk(job, workspace, tools, Budget(contract.budget, contract.minutes, earlier), earlier).walk()
+        # Tests that passed are run once more on the commit's files alone, without what earlier runs left behind.
+        workspace.restore(ignored=True)
+        tools.checked = {name: ran for name, ran in tools.checked.items() if ran.code != 0}
+        judgement = judge_with(job, tools, earlier)
+    except RouteFailed as failure:
+        before = memory.weights(job.skillset)
+        job.fail(str(failure), diff=workspace.diff())
+    except (UnavailableError, SetupError) as error:
+        raise type(error)(f"{error} Nothing is lost: go on with `bpos resume {job.id}`.") from error
+    else:
+        before = memory.weights(job.skillset)
+        gate(job, judgement, review=contract.review)
+    _commit(job, workspace)
+    return Result.of(job, moves(job, before, memory.weights(job.skillset)))
+
+
+def _commit(job: Job, workspace: Workspace) -> None:
+    """Git's commit is the same however often it is asked for, so a kill before it is noted does no harm."""
+    if job.summary.awaits == "runner":
+        objective = storable(job.objective).replace("\0", "").strip()
+        subject = shorten(objective, 72, placeholder="…")
+        commit = workspace.commit(subject if subject == objective else f"{subject}\n\n{objective}")
+        job.committed(commit, workspace.branch)
+
+
+def _has_ended(job: Job) -> bool:
+    return any(entry.kind not in ("verdict", "retraction") and not entry.retracted for entry in job.entries)
+
+
+def _workspace(job: Job) -> Workspace:
+    if job.runner is None or not {"repo", "base", "contract"} <= job.runner.keys():
+        raise InputError(f"Job {job.id} wasn't started by `bpos run`, so its own runner has to go on with it.")
+    if not Path(job.runner["repo"]).is_dir():
+        raise NotFoundError(f"Job {job.id}'s work is in {job.runner['repo']}, which isn't here. Run this where it is.")
+    return Workspace(Path(job.runner["repo"]), job.id, job.runner["base"])
+
+
+@contextmanager
+def _alone(workspace: Workspace) -> Iterator[None]:
+    """The system lets go of the lock when its process dies, however it dies."""
+    try:
+        with FileLock(f"{workspace.path}.lock", timeout=0):
+            yield
+    except Timeout:
+        raise ConflictError(f"Job {workspace.job_id} is being run by another process. Let it finish.") from None
+
+
+@contextmanager
+def _opened(
+    workspace: Workspace, turns: int, skillset: Skillset, contract: Contract, supplied: Supplied | None
+) -> Iterator[Instruments]:
+    try:
+        workspace.open(turns)
+        yield Instruments(
+            workspace.path,
+            open_sandbox(workspace.path, workspace.repo, contract.image),
+            contract,
+            skillset.instruments,
+            changes=lambda: (workspace.diff(), workspace.changed()),
+            restore=workspace.restore,
+            supplied=supplied or {},
+        )
+    finally:
+        workspace.close()

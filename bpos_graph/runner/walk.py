@@ -1,0 +1,59 @@
+"""Walk a job's route: each stage's agent answers, its edits are applied, and its check is run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bpos_graph.errors import AgentError
+from bpos_graph.memory.job import Job
+from bpos_graph.memory.records import Agent, Turn
+from bpos_graph.runner.budget import Budget
+from bpos_graph.runner.conversation import Conversation
+from bpos_graph.runner.cutting import MARK
+from bpos_graph.runner.failures import count_failures, is_shrinking
+from bpos_graph.runner.files import Files
+from bpos_graph.runner.instruments import Instruments, report
+from bpos_graph.runner.workspace import Workspace
+
+
+@dataclass
+class Walk:
+    job: Job
+    workspace: Workspace
+    instruments: Instruments
+    budget: Budget
+    earlier: list[Turn]
+    """The turns recorded before this process took the job up."""
+
+    def walk(self) -> None:
+        """Raises RouteFailed if the route can't be finished."""
+        # A stage that had answered when the job was killed may still have had its check to pass.
+        if self.earlier and self.earlier[-1].step <= len(self.job.route):
+            self._work(self.job.agent(self.earlier[-1].step))
+        for agent in self.job.agents:
+            self._work(agent)
+
+    def _work(self, agent: Agent) -> None:
+        self.instruments.watch(agent)
+        turns = [turn for turn in self.earlier if turn.step == agent.position]
+        talk = Conversation(self.job, agent, self.instruments, self.budget, turns)
+
+        def accept(answer: Any) -> None:
+            if self.job.procedure.pages[agent.page].output == "edits":
+                self._apply(answer["edits"])
+
+        if not any(turn.outcome == "answered" for turn in turns):
+            talk.answer(accept)
+        while agent.until and (ran := self.instruments.check(agent.until)) and ran.code != 0:
+            failures, answered = count_failures(ran), [turn for turn in turns if turn.outcome == "answered"]
+            if len(answered) > 1 and not is_shrinking(answered[-1].failures, failures):
+                return
+            failure = report(self.instruments.command(agent.until) or "", ran)
+            talk.answer(accept, f"Your answer was applied, but {failure}\nFix the cause.", failures)
+
+    def _apply(self, edits: list[dict[str, Any]]) -> None:
+        """The edits reach git before their turn is recorded, so a recorded turn's work is never lost."""
+        if any(f"{MARK} …]" in edit.get("content", "") for edit in edits):
+            raise AgentError("You saw only part of that file, so don't write it whole. Use `old` and `new`.")
+        if paths := Files(self.workspace.path).apply(edits):
+            self.workspace.snapshot(paths, turn=self.job.summary.turns + 1)
+            self.instruments.checked.clear()
