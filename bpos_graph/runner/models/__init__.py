@@ -1,0 +1,31 @@
+"""The models that agents run on. Each SDK is loaded only when one of its models is opened."""
+
+from importlib.util import find_spec
+
+from bpos_graph.errors import InputError, SetupError
+from bpos_graph.runner.models.protocol import Model
+
+DEFAULT_LOCAL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+def open_model(model_id: str) -> Model:
+    """Get a model ready to reply. A hosted one isn't called yet; a local one is downloaded and loaded here."""
+    provider, _, name = model_id.partition(":")
+    if model_id.startswith("claude-"):
+        from bpos_graph.runner.models.claude import Claude
+
+        return Claude(model_id)
+    if provider == "openai" and name:
+        from bpos_graph.runner.models.compatible import Compatible
+
+        return Compatible(name)
+    if provider == "local" and name:
+        if not (find_spec("mistralrs") and find_spec("huggingface_hub")):
+            raise SetupError(
+                f"{model_id} needs the `local` extra. Install it beside bpos: "
+                "pip install 'mistralrs>=0.9.5,<0.10' huggingface-hub"
+            )
+        from bpos_graph.runner.models.local import load
+
+        return load(name)
+    raise InputError(f"{model_id!r} is not a model id. Write claude-…, openai:NAME or local:REPO.")
