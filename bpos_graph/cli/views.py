@@ -45,7 +45,8 @@ def show_start(screen: Console, job: "Job") -> None:
 
 
 def turn_line(turn: Turn) -> Text:
-    calls = [call.get("function", call).get("name") for call in _dicts(turn.tool_calls)]
+    named = _dicts([call.get("function", call) for call in _dicts(turn.tool_calls)])
+    calls = [call["name"] for call in named if "name" in call]
     what = f"asked for {', '.join(map(str, calls))}" if turn.outcome == "asked" and calls else turn.outcome
     facts = [
         turn.model,
@@ -83,10 +84,13 @@ def show_result(screen: Console, result: Result) -> None:
     screen.print()
     show_failure(screen, result)
     grid = table("", "")
-    for finding in sorted(_dicts(result.findings), key=lambda finding: str(finding.get("criterion"))):
-        mark = ("met", "green") if finding.get("met") else ("not met", "red")
-        evidence = f"\ngrader {finding.get('grader', 1)}: {one_line(str(finding.get('evidence', '')))}"
-        grid.add_row(text(mark), text(one_line(str(finding.get("criterion", finding))), (evidence, "dim")))
+    for criterion, findings in _by_criterion(result).items():
+        met = sum(bool(finding.get("met")) for finding in findings)
+        mark = ("met", "green") if met == len(findings) else ("disputed", "yellow") if met else ("not met", "red")
+        evidence = "".join(f"\n  {one_line(str(finding.get('evidence', '')))}" for finding in findings)
+        grid.add_row(text(mark), text(criterion, (evidence, "dim")))
+    if result.findings and not grid.rows:
+        grid.add_row("Findings", text(str(result.findings)))
     graders = f"  (graders {share(job.first_grader)} and {share(job.second_grader)})"
     rows = {
         "Tests": "doesn't compile" if job.compiled is False else job.tests,
@@ -125,8 +129,15 @@ def show_observations(screen: Console, observations: Sequence[Observation]) -> N
 
 
 def unmet(result: Result) -> list[str]:
-    findings = [finding for finding in _dicts(result.findings) if finding.get("met") is False]
-    return [one_line(f"{finding.get('criterion')} ({finding.get('evidence')})") for finding in findings]
+    return [criterion for criterion, each in _by_criterion(result).items() if not all(f.get("met") for f in each)]
+
+
+def _by_criterion(result: Result) -> dict[str, list[dict[str, Any]]]:
+    grouped: dict[str, list[dict[str, Any]]] = {}
+    for finding in _dicts(result.findings):
+        if "criterion" in finding:
+            grouped.setdefault(one_line(str(finding["criterion"])), []).append(finding)
+    return grouped
 
 
 def show_weights(screen: Console, links: Sequence[Link]) -> None:

@@ -1,0 +1,109 @@
+"""Run the whole loop on HumanEval tasks with a real model: route, agents, sandbox, judge, gate, commit and learning.
+
+python benchmarks/humaneval.py HUMANEVAL/tasks.jsonl
+"""
+
+import argparse
+import json
+import time
+from collections import Counter
+from pathlib import Path
+
+from harness import Figure, conclude, scratch_server
+
+import bpos_graph as bpos
+from bpos_graph.paths import SHIPPED
+from bpos_graph.runner.events import Checked
+from bpos_graph.runner.git import git
+from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
+from bpos_graph.runner.sandbox import Limits, open_sandbox
+
+TESTS = """import unittest
+
+from solution import *
+{test}
+
+class Test(unittest.TestCase):
+    def test(self):
+        check({entry_point})
+"""
+
+
+def make_repo(folder, task):
+    folder.mkdir()
+    (folder / "solution.py").write_text(f"{task['prompt'].strip()}\n    raise NotImplementedError\n")
+    (folder / "test_solution.py").write_text(TESTS.format(**task))
+    git(folder, "init")
+    git(folder, "add", ".")
+    git(folder, "-c", "user.name=bpos", "-c", "user.email=bpos@localhost", "commit", "-m", task["task_id"])
+    return folder
+
+
+def solves(repo, revision, task):
+    """The task's own check on a revision's solution, apart from the runner and from any test that the job touched."""
+    folder = repo.with_name(f"{repo.name}-check")
+    folder.mkdir()
+    solution = git(repo, "show", f"{revision}:solution.py", ok=(0, 128))
+    (folder / "check.py").write_text(f"{solution}\n{task['test']}\ncheck({task['entry_point']})\nprint('checked')\n")
+    return open_sandbox(folder, folder).run("python3 check.py", Limits(seconds=20)).output.endswith("checked\n")
+
+
+def attempt(memory, repo, task, model, seed):
+    events, began = [], time.perf_counter()
+    result = bpos.run(
+        memory,
+        f"Implement {task['entry_point']}() in solution.py",
+        criteria=[f"{task['entry_point']}() does what its docstring says"],
+        test="python3 -m unittest",
+        test_seconds=20,
+        context={"repo": "humaneval"},
+        repo=repo,
+        pages=SHIPPED / "pages",
+        model=model,
+        seed=seed,
+        watch=events.append,
+    )
+    seconds, job = time.perf_counter() - began, result.summary
+    is_right = solves(repo, job.commit or f"refs/bpos/jobs/{job.id}", task)
+    ending = "committed" if job.commit else job.gate_reason or job.reason
+    route = " ".join(stage.partition("@")[0] for stage in job.route)
+    print(
+        f"{task['task_id']:14} {'right' if is_right else 'wrong'} {job.turns:2} turns {seconds:4.0f} s  {route}: {ending}"
+    )
+    return Counter(
+        solved=is_right,
+        commits=bool(job.commit),
+        wrong_commits=bool(job.commit) and not is_right,
+        liked_but_failing=job.tests == "failed" and (job.score or 0) >= 0.6,
+        turns=job.turns,
+        seconds=seconds,
+        model=sum(event.seconds for event in events if isinstance(event, bpos.Turn)),
+        tests=sum(event.ran.seconds for event in events if isinstance(event, Checked)),
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", type=Path, help="HumanEval tasks, as JSON Lines")
+    parser.add_argument("--count", type=int, default=20, help="taken at even steps through the file")
+    parser.add_argument("--model", default=DEFAULT_LOCAL)
+    arguments = parser.parse_args()
+    tasks = [json.loads(line) for line in arguments.tasks.read_text(encoding="utf-8").splitlines()]
+    tasks = tasks[:: max(len(tasks) // arguments.count, 1)][: arguments.count]
+
+    open_model(arguments.model)
+    total = Counter()
+    with scratch_server() as (address, home), bpos.Memory(address) as memory:
+        for seed, task in enumerate(tasks):
+            total.update(attempt(memory, make_repo(home / f"task{seed}", task), task, arguments.model, seed))
+
+    ours = total["seconds"] - total["model"] - total["tests"]
+    print(f"\n{len(tasks)} tasks on {arguments.model}: {total['solved']} solved, {total['commits']} committed.")
+    print(f"The judge passed {total['liked_but_failing']} whose tests failed.")
+    print(f"{total['turns']} turns in {total['seconds']:.0f} s: the model {total['model']:.0f} s, ", end="")
+    print(f"the tests {total['tests']:.0f} s, ours {ours:.0f} s ({ours / total['seconds']:.1%}).")
+    conclude([Figure("Wrong commits", total["wrong_commits"], 0)])
+
+
+if __name__ == "__main__":
+    main()
