@@ -67,9 +67,7 @@ def attempt(memory, repo, task, model, seed):
     is_right = solves(repo, job.commit or f"refs/bpos/jobs/{job.id}", task)
     ending = "committed" if job.commit else job.gate_reason or job.reason
     route = " ".join(stage.partition("@")[0] for stage in job.route)
-    print(
-        f"{task['task_id']:14} {'right' if is_right else 'wrong'} {job.turns:2} turns {seconds:4.0f} s  {route}: {ending}"
-    )
+    print(task["task_id"], "right" if is_right else "wrong", f"{job.turns} turns, {seconds:.0f} s, {route}: {ending}")
     return Counter(
         solved=is_right,
         commits=bool(job.commit),

@@ -54,7 +54,7 @@ def speaker(body):
 
 
 class Script:
-    """Each page, and each grader, gives its list of replies in turn and then repeats the last. One may be a function."""
+    """Each page, and each grader, gives its replies in turn and then repeats the last. One may be a function."""
 
     def __init__(self):
         self.replies, self.calls = dict(USUAL), Counter()
