@@ -16,7 +16,7 @@ system_install = $(or $(SYSTEM_INSTALL),$(error Install $(1) with your system's 
 # Debian and Ubuntu ship a Python that can't put pip in a virtual environment until this is installed.
 MISSING_VENV = $(shell $(PYTHON) -c 'import ensurepip' 2>/dev/null || $(PYTHON) -c 'import sys; print("python3.%d-venv" % sys.version_info[1])')
 
-.PHONY: install demo test lint constraints bubblewrap python
+.PHONY: install demo test lint constraints bubblewrap
 .NOTPARALLEL:
 
 install: .venv/has-core .venv/has-dev
@@ -40,11 +40,9 @@ constraints: | $(BIN)/uv
 bubblewrap:
 	$(if $(call has,bwrap),@:,$(call system_install,bubblewrap))
 
-python:
+$(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "bpos-graph needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12" >&2; exit 1; }
-
-$(BIN)/uv: | python
 	$(if $(MISSING_VENV),$(call system_install,$(MISSING_VENV)))
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv

@@ -30,7 +30,7 @@ def up(home: Path | None = None) -> Address:
 def down(home: Path | None = None) -> bool:
     """Stop the server, keeping its data, and say whether there was one to stop."""
     folder = Folder(home)
-    if not folder.root.exists():
+    if not folder.root.exists() and not process.find(folder):
         return False
     with _locked(folder):
         server = process.find(folder)

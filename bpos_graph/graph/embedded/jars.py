@@ -70,15 +70,14 @@ def _download_all(jars: list[Jar], folder: Path) -> None:
 def _download(jar: Jar, staging: Path, folder: Path) -> Jar:
     from jgo.maven import MavenContext
 
-    mirror = os.environ.get(MIRROR)
-    maven = MavenContext(
-        repo_cache=staging, remote_repos={"mirror": mirror.rstrip("/")} if mirror else None, timeout=30
-    )
+    mirror = os.environ.get(MIRROR, "").rstrip("/")
+    maven = MavenContext(repo_cache=staging, remote_repos={"mirror": mirror} if mirror else None, timeout=30)
     try:
         file = maven.project(jar.group, jar.name).at_version(jar.version).artifact(jar.classifier).resolve()
     except (OSError, RuntimeError) as error:
+        cause = str(error).replace(mirror, MIRROR) if mirror else error  # A mirror's address may hold a login.
         raise UnavailableError(
-            f"Couldn't download Neo4j's {jar.filename}: {error}. "
+            f"Couldn't download Neo4j's {jar.filename}: {cause}. "
             f"Try again, which keeps what has arrived, or name a Maven mirror in {MIRROR}."
         ) from error
     if not jar.matches(file):

@@ -1,8 +1,8 @@
 """Configure a server and start it. The caller holds the folder's lock."""
 
 import os
+import re
 import secrets
-import shutil
 import socket
 import subprocess
 import threading
@@ -24,11 +24,17 @@ SECONDS_TO_START = 600  # Replaying the log of a large store after a crash takes
 def start(folder: Folder) -> int:
     """See a server through to readiness, ours or one whose starter died, and give its port."""
     folder.pid.unlink(missing_ok=True)
-    if (orphan := process.find(folder)) and (port := _await_port(folder, orphan)):
-        return _record(folder, orphan, port)
-    server = _launch(folder)
-    if port := _await_port(folder, server):
-        return _record(folder, server, port)
+    if orphan := process.find(folder):
+        if not (folder.data.exists() or folder.unfinished.exists()):
+            process.kill(orphan)  # Its home was removed from under it. A clean stop would write into the new one.
+        elif port := _await_port(folder, orphan):
+            return _record(folder, orphan, port)
+    for _ in range(3):  # Seconds pass between our choosing a port and its binding it.
+        server = _launch(folder)
+        if port := _await_port(folder, server):
+            return _record(folder, server, port)
+        if b"already in use" not in folder.log.read_bytes():
+            break
     raise _failure(folder)
 
 
@@ -65,7 +71,8 @@ def _free_port(wanted: int) -> int:
 
 def _create(folder: Folder, libraries: Path) -> None:
     folder.unfinished.touch()
-    shutil.rmtree(folder.data, ignore_errors=True)
+    if folder.data.exists():  # Half a store may never open. It is set aside, as we delete nobody's data.
+        folder.data.rename(folder.root / f"unfinished-data-{secrets.token_hex(4)}")
     folder.password.touch(mode=0o600)
     if not folder.read_password():
         folder.password.write_text(secrets.token_hex(24))
@@ -109,6 +116,10 @@ def _record(folder: Folder, server: psutil.Process, port: int) -> int:
 
 
 def _failure(folder: Folder) -> SetupError:
-    lines = folder.log.read_text(errors="replace").strip().splitlines() or ["it printed nothing"]
-    causes = [line.removeprefix("Caused by: ") for line in lines if line.startswith("Caused by: ")]
-    return SetupError(f"The embedded Neo4j didn't start: {(causes or lines)[-1].strip(' .')}. See {folder.log}.")
+    """A stack trace ends with the root cause. Without one, Java and Neo4j begin with theirs."""
+    log = folder.log.read_text(errors="replace").strip()
+    causes = re.findall(r"^Caused by: (.*)", log, re.MULTILINE) or re.findall(r" ERROR (.*)", log)
+    cause = causes[-1] if causes else log.partition("\n")[0]
+    if not cause or " INFO " in cause:
+        cause = "it was stopped, or killed for lack of memory"
+    return SetupError(f"The embedded Neo4j didn't start: {cause.rstrip('.')}. See {folder.log}.")

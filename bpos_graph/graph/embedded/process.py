@@ -44,8 +44,14 @@ def stop(server: psutil.Process) -> None:
     with suppress(psutil.NoSuchProcess):
         server.terminate()
         if not wait(lambda: not alive(server), SECONDS_TO_STOP):
-            server.kill()  # Every commit is in the log, which the next start replays.
-            wait(lambda: not alive(server), SECONDS_TO_STOP)
+            kill(server)
+
+
+def kill(server: psutil.Process) -> None:
+    """This loses nothing: every commit is in the log, which the next start replays."""
+    with suppress(psutil.NoSuchProcess):
+        server.kill()
+    wait(lambda: not alive(server), SECONDS_TO_STOP)
 
 
 def wait(until: Callable[[], object], seconds: float) -> bool:
