@@ -88,7 +88,7 @@ class Compatible:
 
 
 def _call(call: Any) -> Call:
-    arguments = call.function.arguments or {}
+    arguments: Any = call.function.arguments or {}
     with suppress(TypeError, ValueError):
         arguments = json.loads(arguments)
     return Call(call.id or uuid4().hex, call.function.name, arguments)
