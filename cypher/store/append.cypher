@@ -1,8 +1,8 @@
 // Add an entry to the ledger and store what now stands, unless the job has moved on since the caller read it.
-// Every writer locks the skillset before the job.
+// Every writer locks the skillset before the job. `SET n.x = n.x` would be no lock: it writes back a stale value.
 MATCH (skillset:Skillset {name: $entry.skillset}), (job:Job {id: $job})
-SET skillset.revision = skillset.revision
-SET job.turns = job.turns
+SET skillset.lock = true REMOVE skillset.lock
+SET job.lock = true REMOVE job.lock
 WITH skillset, job WHERE job.turns = $turns AND job.entries = $entries
 SET skillset.revision = skillset.revision + 1,
     skillset.latest_at = CASE WHEN skillset.latest_at > $entry.at THEN skillset.latest_at ELSE $entry.at END,
@@ -12,7 +12,7 @@ SET entry.revision = skillset.revision
 FOREACH (_ IN CASE WHEN $entry.value IS NOT NULL THEN [1] END | SET entry:Observation)
 WITH skillset, job
 CALL (job) {
-  MATCH (job)<-[:OF]-(observation:Observation)
-  SET observation.standing = observation.id IN $standing, observation.retracted = observation.id IN $retracted
+  MATCH (job)<-[:OF]-(each)
+  SET each.standing = each.id IN $standing, each.retracted = each.id IN $retracted
 }
 RETURN skillset.version AS version, skillset.revision AS revision

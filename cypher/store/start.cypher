@@ -1,6 +1,6 @@
 // Store a job and its steps, unless its route was chosen on pages or evidence that have since moved on.
 MATCH (skillset:Skillset {name: $job.skillset})
-SET skillset.revision = skillset.revision
+SET skillset.lock = true REMOVE skillset.lock
 WITH skillset,
      coalesce($revision, skillset.revision) = skillset.revision
      AND coalesce($version, skillset.version) = skillset.version AS current

@@ -3,7 +3,7 @@ FOREACH (sync IN $syncs | CREATE (:Sync {id: sync.id, digest: sync.digest, at: $
 WITH 1 AS once
 UNWIND $skillsets AS new
 MERGE (skillset:Skillset {name: new.name}) ON CREATE SET skillset.revision = 0, skillset.weighed_revision = 0
-SET skillset.revision = skillset.revision
+SET skillset.lock = true REMOVE skillset.lock
 WITH skillset, new
 CALL (skillset, new) {
   WITH * WHERE coalesce(skillset.version, '') <> new.version

@@ -1,6 +1,6 @@
 // Refresh the links' snapshot, unless a newer one is already there.
 MATCH (skillset:Skillset {name: $skillset})
-SET skillset.revision = skillset.revision
+SET skillset.lock = true REMOVE skillset.lock
 WITH skillset WHERE skillset.version = $version AND skillset.weighed_revision <= $revision
 SET skillset.weighed_revision = $revision
 WITH skillset
