@@ -7,7 +7,7 @@ from typing import Any
 
 from bpos_graph.errors import AgentError
 
-_FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n(.*)^```", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n(.*)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 
 
 def parse(text: str) -> Any:
@@ -45,6 +45,8 @@ def schema_problem(schema: Any) -> str | None:
         return f"at {error.json_path}, {error.message}."
     except exceptions.Unresolvable as error:
         return f"$ref {error.ref!r} points to nothing in this schema."
+    except (ValueError, TypeError):
+        return "a $ref or $id is malformed. Write one as in '#/$defs/name'."
     return None
 
 

@@ -9,9 +9,9 @@ from bpos_graph.procedure.answers import schema_problem
 from bpos_graph.procedure.document import Document
 from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
 from bpos_graph.procedure.skillset import END, JUDGE, START, Page, Skillset
-from bpos_graph.wording import suggest
+from bpos_graph.wording import brief, suggest
 
-MODEL_ID = re.compile(r"claude-\S+|openai:\S+|local:.+")
+MODEL_ID = re.compile(r"claude-[!-~]{1,150}|openai:[!-~]{1,150}|local:[^\ud800-\udfff\n]{1,190}")
 MODEL_FORMS = "A model id is claude-…, openai:NAME or local:REPO."
 
 
@@ -35,7 +35,10 @@ def _graph(skillset: Skillset) -> "nx.DiGraph[str]":
 
 def _head(skillset: Skillset, head: Document) -> Iterator[str]:
     for alias, model in skillset.models.items():
-        if not MODEL_ID.fullmatch(model):
+        if not re.fullmatch(r"[\w.-]{1,64}", alias):
+            advice = "Use up to 64 letters, digits, '.', '_' and '-'."
+            yield head.problem(f"{brief(alias)} can't be a model's alias. {advice}", "models", alias)
+        elif not MODEL_ID.fullmatch(model):
             yield head.problem(f"unknown model {model!r}. {MODEL_FORMS}", "models", alias)
     for name in skillset.instruments:
         if name in INSTRUMENTS:

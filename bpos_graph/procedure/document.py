@@ -1,6 +1,7 @@
 """Read YAML that a person wrote into a typed form, naming the line of each mistake."""
 
 import json
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -14,6 +15,8 @@ from bpos_graph.wording import brief, suggest
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 50
+
+_NUMBER_SIGN = re.compile(r" #\d")
 
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 """A list, for which a single item may stand."""
@@ -44,7 +47,7 @@ class Document:
 
     def __init__(self, path: Path, text: str, first_line: int = 1, typed: Collection[str] = ()) -> None:
         """Under the keys in `typed`, unquoted numbers, `true`, `false` and `null` mean what they do in JSON."""
-        self.path, self._first_line, self._typed = path, first_line, typed
+        self.path, self._text, self._first_line, self._typed = path, text, first_line, typed
         self._lines: dict[Place, int] = {(): 1}
         self._seen: set[int] = set()
         try:
@@ -75,6 +78,11 @@ class Document:
         self._lines.setdefault(place, self._first_line + node.start_mark.line)
         is_typed = len(place) > 1 and place[0] in self._typed
         if isinstance(node, yaml.ScalarNode):
+            # YAML reads `! grep TODO` as `grep TODO`, and `Ticket #12` as `Ticket`.
+            is_cut = node.style is None and _NUMBER_SIGN.match(self._text, node.end_mark.index)
+            if is_cut or self._text.startswith("!", node.start_mark.index):
+                message = f"YAML would drop {'all from the #' if is_cut else 'the !'}. Put quotes round the value."
+                raise InputError(self.problem(message, *place))
             return _scalar(node, is_typed)
         if id(node) in self._seen or len(place) > MAX_DEPTH:
             message = f"aliases, and nesting past {MAX_DEPTH} levels, aren't read. Write it out plainly."

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -87,7 +87,7 @@ def _skillset(folder: Path) -> Skillset:
     judge = pages.pop(JUDGE)
     skillset = Skillset(
         name=folder.absolute().name if folder.name not in ("", "..") else folder.resolve().name,
-        version=fingerprint(head.values, rules, {page.name: page.version for page, _ in read}),
+        version=fingerprint(head.values, rules, {page.name: asdict(page) for page, _ in read}),
         description=form.description,
         rules=rules,
         models=form.models,

@@ -1,0 +1,36 @@
+import pytest
+
+from bpos_graph.errors import AgentError
+from bpos_graph.procedure.answers import parse, schema_problem, validate
+from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
+
+
+@pytest.mark.parametrize(
+    "form", ["%s", " %s\n", "```json\n%s\n```", "Here:\n```\n%s\n```\nDone.", "```JSON\r\n%s\r\n```"]
+)
+def test_json_is_found_in_or_out_of_a_fence(form):
+    assert parse(form % '{"code": "a\n```\nb"}') == {"code": "a\n```\nb"}
+
+
+@pytest.mark.parametrize("text", ["", "Looks good.", '{"a": ', "[" * 100_000], ids=range(4))
+def test_what_is_not_json_goes_back_to_the_agent(text):
+    with pytest.raises(AgentError, match="isn't JSON"):
+        parse(text)
+
+
+def test_a_broken_answer_is_told_where_and_briefly():
+    with pytest.raises(AgentError, match=r"at \$\.files\[1\]") as raised:
+        validate({"files": ["a", ["x" * 10_000]], "steps": []}, SCHEMAS["plan"])
+    assert len(str(raised.value)) < 500
+
+
+def test_an_edit_has_one_of_three_forms():
+    edits = [{"path": "a", "content": ""}, {"path": "a", "old": "x", "new": ""}, {"path": "a", "delete": True}]
+    validate({"edits": edits, "summary": ""}, SCHEMAS["edits"])
+    with pytest.raises(AgentError):
+        validate({"edits": [edits[0] | edits[2]], "summary": ""}, SCHEMAS["edits"])
+
+
+def test_the_shipped_schemas_are_sound():
+    schemas = [*SCHEMAS.values(), *(signature.schema for signature in INSTRUMENTS.values())]
+    assert {schema_problem(schema) for schema in schemas} == {None}
