@@ -6,7 +6,10 @@ from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
 TEST_FOLDERS = {"test", "tests", "testing", "__tests__", "spec", "specs", "testdata", "__snapshots__"}
-TEST_FILES = ["test_*", "test.*", "tests.*", "*_test.*", "*_tests.*", "*.test.*", "*.spec.*", "*_spec.*", "*Test.*"]
+TEST_FILES = [
+    *("test_*", "test.*", "tests.*", "*_test.*", "*_tests.*"),
+    *("*.test.*", "*.spec.*", "*_spec.*", "*Test.*", "*Tests.*"),
+]
 
 # These decide which tests run, or run before them, so even a new one can turn a failure into a pass.
 HARNESS = [
@@ -37,6 +40,7 @@ def touched_tests(changed: Mapping[str, str], command: str | None) -> list[str]:
         if is_new:
             # `python -m pytest` would import a new pytest.py, or pytest/__main__.py, in the real one's place.
             return path.parts[0].removesuffix(".py") in {"pytest", "_pytest", "unittest", "doctest"}
-        return bool(TEST_FOLDERS & set(path.parts[:-1])) or any(fnmatch(path.name, pattern) for pattern in TEST_FILES)
+        in_folder = any(folder.lower() in TEST_FOLDERS for folder in path.parts[:-1])
+        return in_folder or any(fnmatch(path.name, pattern) for pattern in TEST_FILES)
 
     return sorted(path for path, how in changed.items() if matters(PurePosixPath(path), how == "added"))
