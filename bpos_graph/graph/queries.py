@@ -1,5 +1,6 @@
 """Run a user's Cypher so that it can only read the graph."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -40,19 +41,28 @@ def read(database: Database, cypher: str, parameters: dict[str, Any]) -> list[di
         try:
             with session.begin_transaction(timeout=MAX_SECONDS) as transaction:
                 _check(transaction.run(f"EXPLAIN\n{cypher}", parameters).consume())
-                records = list(islice(transaction.run(cypher, parameters), MAX_ROWS + 1))
+                rows = [_plain(dict(record)) for record in islice(transaction.run(cypher, parameters), MAX_ROWS + 1)]
                 transaction.rollback()
         except exceptions.ClientError as error:
             if "TimedOut" in str(error.code):
                 raise InputError(f"The query ran past its limit of {MAX_SECONDS:g} s. Narrow it.") from None
             if not str(error.code).startswith(("Neo.ClientError.Statement", "Neo.ClientError.Procedure")):
                 raise
-            raise InputError(f"The query failed: {error.message}") from None
+            raise InputError(f"The query failed: {_cause(str(error.message))}") from None
+        except exceptions.BrokenRecordError as error:
+            raise InputError(f"The query gives a value that Python can't hold: {error.__cause__}.") from None
         except (TypeError, ValueError, OverflowError) as error:
             raise error if isinstance(error, InputError) else InputError(f"The query can't be sent: {error}") from None
-    if len(records) > MAX_ROWS:
+    if len(rows) > MAX_ROWS:
         raise InputError(f"The query gives more than the limit of {MAX_ROWS:,} rows. Aggregate, or add a LIMIT.")
-    return [_plain(dict(record)) for record in records]
+    return rows
+
+
+def _cause(message: str) -> str:
+    """On one line, and with the caller's line numbers rather than those after our EXPLAIN."""
+    if place := re.search(r" ?\(line (\d+), column (\d+) \(offset", message):
+        message = f"{message[: place.start()]} (line {max(int(place[1]) - 1, 1)}, column {place[2]})"
+    return " ".join(message.split())
 
 
 def _check(summary: neo4j.ResultSummary) -> None:

@@ -6,6 +6,7 @@ import math
 import secrets
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
@@ -32,7 +33,7 @@ def new_id() -> str:
 
 def digest(*arguments: object) -> str:
     """What tells a call sent again from another call with the same id."""
-    return hashlib.sha256(json.dumps(arguments, default=str).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(arguments, default=str, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def text(argument: str, value: object, required: bool = False) -> Any:
@@ -42,7 +43,7 @@ def text(argument: str, value: object, required: bool = False) -> Any:
         raise InputError(f"{argument} should be text{' that is not empty' * required}, not {brief(value)}.")
     if len(value) > MAX_TEXT:
         raise InputError(f"{argument} has {len(value):,} characters, and the limit is {MAX_TEXT:,}. Shorten it.")
-    return str(value)
+    return str.__str__(value)  # Plain str() gives an enum's name in place of its text.
 
 
 def name(argument: str, value: object, required: bool = False) -> Any:
@@ -70,6 +71,7 @@ def texts(argument: str, values: object) -> list[str]:
 def number(argument: str, value: Any, most: float = math.inf) -> float | None:
     if value is None:
         return None
+    value = float(value) if isinstance(value, Decimal) else value
     is_number = isinstance(value, float | Real) and not isinstance(value, bool)
     if not is_number or not 0 <= value <= min(most, MAX_COUNT):
         bounds = "that is finite and not negative" if most == math.inf else f"from 0 to {most:g}"

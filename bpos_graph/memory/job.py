@@ -95,6 +95,8 @@ class Job:
             if position not in answers and not agents.passes_through(self, position, answers):
                 self._reached = max(self._reached, position)
                 yield agents.stage_agent(self, position, answers)
+                if position not in self._progress.answers:  # Another process may have recorded the answer.
+                    self._progress = Progress.read(self._store.database, self.id)
 
     def agent(self, position: int) -> Agent:
         """The agent of one step, counted from 1, whether or not it has answered."""
@@ -140,8 +142,8 @@ class Job:
             "cache_write_tokens": check.count("cache_write_tokens", cache_write_tokens),
         }
         turn: dict[str, Any] = tokens | {
-            "role": check.name("role", role, required=True),
-            "model": check.name("model", model) or agent.model,
+            "role": mask(check.name("role", role, required=True)),
+            "model": mask(check.name("model", model)) or agent.model,
             "prompt": mask(check.text("prompt", prompt)),
             "reply": mask(check.text("reply", reply)) or "",
             "reasoning": mask(check.text("reasoning", reasoning)),

@@ -13,7 +13,7 @@ from bpos_graph.graph import queries
 from bpos_graph.graph.address import Address, locate
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.migrations import migrate
-from bpos_graph.graph.values import from_properties
+from bpos_graph.graph.values import from_properties, storable
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory import starting
 from bpos_graph.memory.arguments import Scalar, When
@@ -115,6 +115,8 @@ class Memory:
             "route": check.texts("route", route),
             "runner": self._mask(check.as_json("runner", runner)),
         }
+        if runner is not None and not (isinstance(runner, Mapping) and isinstance(runner.get("repo", ""), str)):
+            raise InputError(f"runner should be a dict, with any 'repo' as text, not {brief(runner)}.")
         if route is not None and (not given["route"] or require or avoid):
             raise InputError("route is a walk already made. Name its stages, and leave out require and avoid.")
         contract |= {"digest": check.digest(contract, given), "id": check.name("id", id) or check.new_id()}
@@ -158,16 +160,17 @@ class Memory:
             "jobs",
             skillset=skillset,
             status=check.choice("status", status, "running", "finished", "failed", "abandoned"),
-            tag=check.text("tag", tag),
-            repo=check.text("repo", repo),
+            tag=storable(check.text("tag", tag)),
+            repo=storable(check.text("repo", repo)),
             before=check.time("before", before) or datetime.max.replace(tzinfo=UTC),
-            limit=check.count("limit", limit),
+            limit=check.MAX_COUNT if limit is None else check.count("limit", limit),
         )
         return [build(Summary, from_properties(row["job"])) for row in rows]
 
     def awaiting(self, whom: Literal["person", "runner"] = "person", *, repo: str | None = None) -> list[Summary]:
         """The jobs that the gate held for a person, or that the runner has yet to finish or commit. Oldest first."""
-        rows = self._database.run("awaiting", awaits=check.choice("whom", whom, "person", "runner"), repo=repo)
+        awaits = check.choice("whom", whom, "person", "runner")
+        rows = self._database.run("awaiting", awaits=awaits, repo=storable(check.text("repo", repo)))
         return [build(Summary, from_properties(row["job"])) for row in rows]
 
     def retract(

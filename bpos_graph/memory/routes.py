@@ -46,15 +46,18 @@ def allowed_links(skillset: Skillset, require: Sequence[str], avoid: Sequence[st
     models = set(require) - set(skillset.pages) - set(skillset.stages)
     on_model = {stage.name for stage in stages if _names(stage) & models or stage.name in require}
     offering = {skillset.stages[name].page.name for name in on_model}
-    usable = [stage for stage in stages if not _names(stage) & set(avoid)]
+    named = [stage for stage in stages if stage.name in require]
+    displaced = {other.name for stage in named for other in skillset.stages_of(stage.page) if other != stage}
+    usable = [stage for stage in stages if not _names(stage) & {*avoid, *displaced}]
     where_offered = {stage.name for stage in usable if stage.name in on_model or stage.page.name not in offering}
     attempts = [(where_offered, pages)]
     if models:
         attempts = [(where_offered & on_model, pages), *((where_offered, pages | {page}) for page in sorted(offering))]
     masks = [_through(skillset, *attempt) for attempt in attempts]
-    for mask in (masks[0], np.logical_or.reduce(masks)):
+    # Not their union, which may hold a route that is in none of them.
+    for mask in (masks[0], max(masks, key=np.count_nonzero)):
         if mask.any():
-            return np.asarray(mask)
+            return mask
     raise InputError(f"No route of {skillset.name} has require={list(require)} and avoid={list(avoid)}. Loosen them.")
 
 

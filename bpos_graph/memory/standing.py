@@ -143,4 +143,6 @@ class Standing:
 
 def _order(entry: Entry) -> tuple[Any, ...]:
     """By date. Of two at the same instant the worse stands, so that the order of arrival never decides."""
-    return entry["micros"], -(entry.get("value") or 0), -(entry.get("score") or 0), entry.get("cost") or 0, entry["id"]
+    faults = entry.get("compiled") is False, entry.get("tests") == "failed"
+    marks = -(entry.get("value") or 0), -(entry.get("score") or 0)
+    return entry["micros"], any(faults), marks, faults, entry.get("cost") or 0, entry["id"]

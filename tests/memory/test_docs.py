@@ -1,0 +1,82 @@
+import re
+import shutil
+from collections import defaultdict
+
+from bpos_graph import Job, Memory
+from bpos_graph.memory import learner
+from bpos_graph.paths import SHIPPED
+from bpos_graph.procedure.reading import PageForm, SkillsetForm, read_skillsets
+from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
+
+
+def doc(name):
+    return (SHIPPED / "docs" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def examples(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", doc(name), re.DOTALL)
+
+
+def test_the_librarys_example_runs(connected, name, tmp_path, monkeypatch, capsys):
+    shutil.copytree(SHIPPED / "pages" / "coding", tmp_path / "pages" / name)
+    monkeypatch.chdir(tmp_path)
+    names = {"my_model": lambda model, prompt: "Done."}
+    exec(examples("library", "python")[0].replace('"coding"', repr(name)), names)
+    assert "start plan@fast 0." in capsys.readouterr().out
+    with names["bpos"].connect() as memory:
+        assert [(job.outcome, job.turns) for job in memory.jobs(name)] == [(0.9, len(names["job"].route))]
+
+
+def test_every_call_is_documented():
+    calls = {name for kind in (Memory, Job) for name in vars(kind) if not name.startswith("_")} - {"walked"}
+    assert calls - set(re.findall(r"`(\w+)", doc("library"))) == set()
+
+
+def test_the_example_pages_pass_and_every_key_instrument_and_schema_is_documented(pages):
+    folder = pages(plan="next: implement", review="")
+    for file, text in zip(["skillset.md", "implement.md"], examples("pages", "markdown"), strict=True):
+        (folder / file).write_text(text, encoding="utf-8")
+    assert "implement@strong" in read_skillsets(folder)[0].stages
+    rows = set(re.findall(r"^\| `(\w+)` \|", doc("pages"), re.MULTILINE))
+    assert {*PageForm.model_fields, *SkillsetForm.model_fields, *INSTRUMENTS, *SCHEMAS} - rows == set()
+
+
+def store_one_of_everything(memory, name, pages):
+    memory.sync(pages(skillset="start: old", old=""), id=name)
+    memory.sync(pages(skillset="start: a\nmodels: {fast: claude-haiku-5-5}", a="source: A postmortem"))
+    job = memory.start(name, "Go", runner={"repo": "shop"})
+    tokens = dict.fromkeys(["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"], 1)
+    job.record(job.agent(1), prompt="long" * 1000, reasoning="", tool_calls=[1], failures=1, seconds=1, **tokens)
+    job.record(job.graders()[0], prompt="short", cost=1)
+    reviewed = {"gate": "person", "gate_reason": "Asked", "diff": "", "test_output": "", "findings": []}
+    job.observe(1, tests="passed", compiled=True, cost=1, graders=[1, 1], **reviewed)
+    memory.retract(job.refuse("ana", "Wrong").id, "ana")
+    job.approve("ana")
+    job.committed("abc", "main")
+    memory.start(name, "Fail").fail("Spent")
+    memory.start(name, "Wait").hold("Look")
+
+
+def test_the_graph_holds_exactly_the_labels_relationships_and_properties_documented(memory, name, pages, monkeypatch):
+    monkeypatch.setattr(learner, "CHECKPOINT_EVERY", 1)
+    store_one_of_everything(memory, name, pages)
+    rows = memory.query(
+        """
+        MATCH (own) WHERE $name IN [own.skillset, own.name, own.id] OR own:BposMigration
+        MATCH (own)-[*0..3]->(node)
+        OPTIONAL MATCH (node)-[link]->()
+        RETURN DISTINCT labels(node) AS labels, keys(node) AS keys, type(link) AS type, keys(link) AS link_keys
+        """,
+        name=name,
+    )
+    stored = defaultdict(set)
+    for row in rows:
+        for label in set(row["labels"]) - {"Observation"}:
+            stored[label] |= set(row["keys"])
+        if row["type"]:
+            stored[row["type"]] |= set(row["link_keys"])
+    documented = {type: set() for type in re.findall(r"\[:(\w+)\]", doc("graph"))}
+    for section in doc("graph").split("\n### `")[1:]:
+        first_cells = "".join(re.findall(r"^\|[^|]*", section, re.MULTILINE))
+        documented[section.partition("`")[0]] = set(re.findall(r"`(\w+)`", first_cells))
+    assert stored == documented
