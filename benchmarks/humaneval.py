@@ -83,11 +83,11 @@ def attempt(memory, repo, task, model, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", type=Path, help="HumanEval tasks, as JSON Lines")
-    parser.add_argument("--count", type=int, default=20, help="taken at even steps through the file")
+    parser.add_argument("--count", type=int, default=20, help="how many, from the shortest up")
     parser.add_argument("--model", default=DEFAULT_LOCAL)
     arguments = parser.parse_args()
     tasks = [json.loads(line) for line in arguments.tasks.read_text(encoding="utf-8").splitlines()]
-    tasks = tasks[:: max(len(tasks) // arguments.count, 1)][: arguments.count]
+    tasks = sorted(tasks, key=lambda task: len(task["prompt"] + task["test"]))[: arguments.count]
 
     open_model(arguments.model)
     total = Counter()

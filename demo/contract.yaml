@@ -1,4 +1,4 @@
-objective: Make postage free on large orders, in postage.py
+objective: Implement postage() in postage.py
 criteria:
   - postage() returns 0 for an order total of 50 or more, and 5 below that
   - postage() raises ValueError for a negative order total

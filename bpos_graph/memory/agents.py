@@ -65,7 +65,7 @@ def _contract(job: "Job") -> list[tuple[str, str]]:
 
 
 def sections(parts: Iterable[tuple[str, str]]) -> str:
-    return "\n\n".join(f"# {title}\n{text}" for title, text in parts if text)
+    return "\n\n".join(f"# {title}\n{text}" if title else text for title, text in parts if text)
 
 
 def _agent(

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 TEXT = {"type": "string"}
+SHORT = {"type": "string", "description": "One short line."}
 
 
 def closed(*optional: str, **properties: Any) -> dict[str, Any]:
@@ -55,6 +56,6 @@ SCHEMAS = {
         ),
         summary=TEXT,
     ),
-    "plan": closed(files=list_of(TEXT, "The paths to change."), steps=list_of(TEXT, "What to do, in order.")),
-    "findings": closed(findings=list_of(closed(path=TEXT, problem=TEXT), "What must be fixed; empty if nothing.")),
+    "plan": closed(files=list_of(SHORT, "The paths to change."), steps=list_of(SHORT, "What to do, in order.")),
+    "findings": closed(findings=list_of(closed(path=SHORT, problem=SHORT), "What must be fixed; empty if nothing.")),
 }

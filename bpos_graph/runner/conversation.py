@@ -82,19 +82,22 @@ class Conversation:
         return opening
 
     def _opening(self, news: str) -> str:
-        """The prompt, the page's `reads`, and afresh whatever the agent has already asked for."""
+        """The page's `reads`, the prompt, and afresh whatever the agent has already asked for.
+
+        Models follow instructions best when these come after the material, and stages then share a prefix to cache.
+        """
         # The tests run first, since their output tells `files` what to show.
         names = sorted(self.agent.reads, key=lambda name: name != "tests")
         read = {name: self._result(Call("", name, {}), is_read=True).text for name in names}
-        parts = [(name.capitalize(), read[name]) for name in self.agent.reads]
+        parts = [(name.capitalize(), read[name]) for name in self.agent.reads] + [("", self.agent.prompt)]
         asked = {json.dumps([call["name"], call["input"]]): call for turn in self.turns for call in turn.tool_calls}
         parts += [(f"You asked for {key}", self._result(Call(**call)).text) for key, call in list(asked.items())[-12:]]
         if self.turns and self.turns[-1].outcome != "asked":
             parts.append(("Your last answer", self.turns[-1].reply))
             news = news or "That answer was not accepted. Answer again, in full."
         parts.append(("Now", news))
-        prompt, *texts = fit([self.agent.prompt, *(text for _, text in parts)], self.room * 2 // 3)
-        return f"{prompt}\n\n{sections(zip((title for title, _ in parts), texts, strict=True))}".strip()
+        titles, texts = zip(*parts, strict=True)
+        return sections(zip(titles, fit(texts, self.room * 2 // 3), strict=True))
 
     def _use(self, calls: Sequence[Call]) -> list[Result]:
         results = [self._result(call) for call in calls]

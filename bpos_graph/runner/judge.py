@@ -12,7 +12,7 @@ from bpos_graph.memory.job import Job
 from bpos_graph.memory.records import Agent, Turn
 from bpos_graph.policy.tests import touched_tests
 from bpos_graph.procedure import answers
-from bpos_graph.procedure.shipped import TEXT, closed
+from bpos_graph.procedure.shipped import SHORT, closed
 from bpos_graph.runner.budget import Budget, RouteFailed
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.conversation import Conversation
@@ -83,7 +83,7 @@ def judge_with(job: Job, instruments: Instruments, earlier: Sequence[Turn] = ())
         grades = [_grade(talk, number) for number, talk in enumerate(talks, 1)]
     except RouteFailed:
         grades = []
-    openings = [talk.turns[0].prompt or "" for talk in talks if talk.turns and "diff" in talk.agent.reads]
+    openings = [f"\n{talk.turns[0].prompt}" for talk in talks if talk.turns and "diff" in talk.agent.reads]
     return Judgement(
         diff,
         touched,
@@ -110,7 +110,7 @@ def _criteria(job: Job) -> list[str]:
 
 def _grader(job: Job, agent: Agent, number: int, instruments: Instruments, earlier: Sequence[Turn]) -> Conversation:
     count, role = len(_criteria(job)), f"grader {number}"
-    finding = closed(evidence=TEXT, met={"type": "boolean"})
+    finding = closed(evidence=SHORT, met={"type": "boolean"})
     schema = closed(criteria={"type": "array", "items": finding, "minItems": count, "maxItems": count})
     prompt = agent.prompt if job.criteria else f"{agent.prompt}\n\nThe only criterion is the objective itself."
     turns = [turn for turn in earlier if turn.role == role]

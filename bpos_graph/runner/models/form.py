@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator
 
+from bpos_graph.procedure.shipped import SHORT
 from bpos_graph.runner.models.schemas import enforceable, parts
 
 # Left free, it spends its tokens on whitespace. `lenient` skips the keywords that a grammar can't hold.
@@ -36,7 +37,17 @@ def form_for(schema: Mapping[str, Any]) -> Form:
         # Made to escape code into a JSON string, a small model breaks the code, or repeats blank lines for ever.
         return Form(_FILES_NOTE, _FILES_GRAMMAR, _files_to_json)
     note = "\n".join(["Answer in JSON of this form:", _shape(schema), *_descriptions(schema)])
-    return Form(note, f"start: %json {json.dumps({**schema, 'x-guidance': _OPTIONS})}")
+    return Form(note, f"start: %json {json.dumps({**_bounded(schema), 'x-guidance': _OPTIONS})}")
+
+
+def _bounded(part: Any) -> Any:
+    """Asked for a short line, or a list of them, a small model may go on for ever unless the grammar ends it."""
+    if part == SHORT:
+        return {"type": "string", "pattern": r'^[^\x00-\x1f"\\]{1,160}$'}
+    if not isinstance(part, Mapping):
+        return part
+    is_list_of_lines = isinstance(part.get("items"), Mapping) and SHORT in parts(part["items"])
+    return ({"maxItems": 4} if is_list_of_lines else {}) | {key: _bounded(value) for key, value in part.items()}
 
 
 def _takes_whole_files(schema: Mapping[str, Any]) -> bool:
