@@ -43,6 +43,7 @@ def solves(repo, revision, task):
     """The task's own check on a revision's solution, apart from the runner and from any test that the job touched."""
     folder = repo.with_name(f"{repo.name}-check")
     folder.mkdir()
+    git(folder, "init")
     solution = git(repo, "show", f"{revision}:solution.py", ok=(0, 128))
     (folder / "check.py").write_text(f"{solution}\n{task['test']}\ncheck({task['entry_point']})\nprint('checked')\n")
     return open_sandbox(folder, folder).run("python3 check.py", Limits(seconds=20)).output.endswith("checked\n")
