@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
+Ints = NDArray[np.int64]
+Samples = NDArray[np.float32]
+"""Random guesses, which need speed more than digits."""
 
 
 @dataclass(frozen=True)
