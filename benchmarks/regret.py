@@ -114,19 +114,19 @@ def play(make_world: Callable[[Generator], World], seed: int) -> tuple[float, Fl
 
 
 def milliseconds(layers: int, width: int, jobs: int) -> tuple[int, float, float]:
-    """Links; the mean time to choose, with the refit that the last job calls for; and that of all a job's learning."""
+    """Links; the mean CPU time to choose, with any refit that the last job calls for; and a whole job's."""
     network = network_of([[f"s{i}-{j}" for j in range(width)] for i in range(layers)], worth=20)
     evidence, rng, times = Evidence(network), np.random.default_rng(0), []
     quality = dict(zip(network.stages, rng.uniform(0.8, 1, len(network.stages)), strict=True))
     for job in range(jobs):
         at, context = days(EPOCH + timedelta(days=job / 42)), (f"repo={rng.choice(REPOS)}",)
-        began = time.perf_counter()
+        began = time.thread_time()
         stages = ("start", *evidence.choose(at, context, rng).route, "end")
-        chosen = time.perf_counter()
+        chosen = time.thread_time()
         score = float(rng.random() < np.prod([quality[stage] for stage in stages]))
         evidence.weights(at), evidence.shares(at)
         evidence.add([Trail(str(job), at, stages, stages, context, score, score, None, rng.random())])
-        times.append((chosen - began, time.perf_counter() - began))
+        times.append((chosen - began, time.thread_time() - began))
     return len(network.links), *(1000 * np.mean(times, axis=0))
 
 

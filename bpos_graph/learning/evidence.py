@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from bpos_graph.learning.belief import Belief, believe
+from bpos_graph.learning.blas import one_thread
 from bpos_graph.learning.features import Features
 from bpos_graph.learning.network import Bools, Floats, Ints, Network, Samples, Trail
 from bpos_graph.learning.regression import chance
@@ -57,10 +58,12 @@ class Evidence:
         self._beliefs: dict[float, Belief] = {}
         self._flow: Floats | None = None
 
+    @one_thread()
     def add(self, trails: Sequence[Trail]) -> None:
         if trails:
             self._forget(self._trails.add(trails))
 
+    @one_thread()
     def remove(self, trails: Sequence[Trail]) -> None:
         if trails:
             self._forget(self._trails.remove(trails))
@@ -79,11 +82,13 @@ class Evidence:
         evidence._trails.load(data)
         return evidence
 
+    @one_thread()
     def weights(self, at: float, context: tuple[str, ...] = ()) -> Floats:
         """Each link's thickness. With a context, on those jobs of the window that carry all its labels."""
         good, bad = self._flow_at(at, context)
         return np.asarray((good + 0.25) / (good + bad + 2))
 
+    @one_thread()
     def shares(self, at: float, context: tuple[str, ...] = ()) -> Floats:
         """The chance that a job at each link's source takes it."""
         routes, belief = self._routes, self._belief(at)
@@ -96,6 +101,7 @@ class Evidence:
         odds = won + self._detours(at)
         return np.asarray(odds / np.bincount(routes.sources, odds)[routes.sources])
 
+    @one_thread()
     def choose(self, at: float, context: tuple[str, ...], rng: Generator, allowed: Bools | None = None) -> Choice:
         routes, belief = self._routes, self._belief(at)
         noise = rng.standard_normal((2 * len(belief.merit.mean), int(_guesses(belief) + rng.random())), np.float32)
@@ -111,9 +117,11 @@ class Evidence:
             stage = routes.targets[links[-1]]
         return self._forecast(belief, links, context)[0]
 
+    @one_thread()
     def forecast(self, route: Sequence[str], at: float, context: tuple[str, ...] = ()) -> Choice:
         return self._forecast(self._belief(at), self._routes.links(route), context)[0]
 
+    @one_thread()
     def compare(
         self, route: Sequence[str], at: float, context: tuple[str, ...] = (), allowed: Bools | None = None
     ) -> Comparison:
@@ -157,7 +165,7 @@ class Evidence:
         # The middles of five equally likely slices of a normal distribution, scaled to its variance.
         slices = np.array([-1.46, -0.6, 0, 0.6, 1.46])
         chances = chance(walk @ belief.merit.mean + np.linalg.norm(walk @ belief.merit.root) * slices)
-        cost = max(float(walk[belief.features.plain] @ belief.cost.mean), 0.0) if belief.cost else None
+        cost = round(max(float(walk[belief.features.plain] @ belief.cost.mean), 0.0), 9) if belief.cost else None
         return Choice(self._routes.names(list(links)), float(chances.mean()), cost), float(chances.std())
 
     def _flow_at(self, at: float, context: tuple[str, ...] = ()) -> Floats:
