@@ -8,13 +8,15 @@ from typing import Any
 from bpos_graph.errors import AgentError
 
 _FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n(.*)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+_AFTER_PROSE = re.compile(r'[^{\["]*+(\{.*\})', re.DOTALL)
 
 
 def parse(text: str) -> Any:
-    """The JSON in an answer, which models often put in a code fence."""
+    """The JSON in an answer, which models often put in a code fence or after a sentence."""
     fenced = None if text.lstrip().startswith(("{", "[")) else _FENCED.search(text)
     try:
-        return json.loads(fenced[1] if fenced else text, strict=False)
+        found = fenced or _AFTER_PROSE.match(text)
+        return json.loads(found[1] if found else text, strict=False)
     except (ValueError, RecursionError) as error:
         raise AgentError(f"The answer isn't JSON: {error}.") from None
 

@@ -12,9 +12,8 @@ from bpos_graph.runner.sandbox import Ran
 class Started:
     job: Job
     model: str | None
-    is_resumed: bool
-    is_dirty: bool
-    """The working copy has changes that the job won't see."""
+    unseen: list[str]
+    """The working copy's uncommitted files, which the job won't see."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,12 @@ class Checked:
     ran: Ran
 
 
-Event = Started | Agent | Turn | Checked
+@dataclass(frozen=True)
+class Judging:
+    """The route is walked. What follows runs on a clean checkout of its edits."""
+
+
+Event = Started | Judging | Agent | Turn | Checked
 """An agent is reported as its stage begins, and a turn once it is recorded."""
 Watch = Callable[[Event], None]
 

@@ -1,4 +1,4 @@
-"""Count the failures in a check's output, to tell whether repairs are getting anywhere."""
+"""Count what a check's output says failed, and ran, to tell whether repairs are getting anywhere."""
 
 import re
 
@@ -22,6 +22,17 @@ def count_failures(ran: Ran) -> int | None:
         if total := sum(int(before or after) for before, after in _TOTALS.findall(line[:500])):
             return total
     return len(_EACH.findall(ran.output)) or max(len(lines), 1)
+
+
+def count_run(ran: Ran) -> int | None:
+    """The tests that passed or failed, and weren't skipped. None if the output has no summary that we know."""
+    ending = ran.output[-2000:]
+    if unittest := re.search(r"^Ran (\d+) tests? in .*\n\n(?:.*skipped=(\d+))?", ending, re.MULTILINE):
+        return int(unittest[1]) - int(unittest[2] or 0)
+    summaries = re.findall(
+        r"^(?:=* ?|test result: \w+\. |Tests:? +)(\d+ (?:passed|failed|skipped|xfailed).*)", ending, re.MULTILINE
+    )
+    return sum(map(int, re.findall(r"(\d+) (?:passed|failed)", " ".join(summaries)))) if summaries else None
 
 
 def is_shrinking(before: int | None, after: int | None) -> bool:

@@ -1,6 +1,6 @@
 """Decide whether a job commits on its own, and put that on the record."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bpos_graph.memory.job import Job
 from bpos_graph.runner.judge import Judgement
@@ -17,11 +17,9 @@ class Verdict(NamedTuple):
 
 def gate(job: Job, judgement: Judgement, *, review: bool = False) -> Verdict:
     """Observe the job's score and the gate's verdict, in one write."""
-    reason = reason_to_hold(judgement, review)
-    if judgement.score is None and judgement.tests != "failed":
-        # Passing tests alone would count as a 1, and an unreadable judge must teach nothing.
-        job.hold(reason or "", diff=judgement.diff, test_output=judgement.test_output)
-    else:
+    reason, findings = reason_to_hold(judgement, review), [each for findings in judgement.grades for each in findings]
+    reviewed: dict[str, Any] = {"diff": judgement.diff, "test_output": judgement.test_output, "findings": findings}
+    if _is_evidence(judgement):
         job.observe(
             judgement.score,
             tests=judgement.tests,
@@ -29,11 +27,19 @@ def gate(job: Job, judgement: Judgement, *, review: bool = False) -> Verdict:
             graders=judgement.graders,
             gate="person" if reason else "commit",
             gate_reason=reason,
-            diff=judgement.diff,
-            test_output=judgement.test_output,
-            findings=[finding for findings in judgement.grades for finding in findings],
+            **reviewed,
         )
+    else:
+        job.hold(reason or "", tests_passed=judgement.tests == "passed", **reviewed)
     return Verdict(reason is None, reason)
+
+
+def _is_evidence(judgement: Judgement) -> bool:
+    """A good score that may have come from dodging the tests, or from doing nothing, waits for a person's word."""
+    if judgement.tests == "failed" or judgement.score is None:
+        return judgement.tests == "failed"
+    is_suspect = judgement.touched_tests or judgement.ran_fewer_tests or not judgement.diff
+    return judgement.score < MIN_SCORE or not is_suspect
 
 
 def reason_to_hold(judgement: Judgement, review: bool = False) -> str | None:
@@ -44,11 +50,13 @@ def reason_to_hold(judgement: Judgement, review: bool = False) -> str | None:
         return "its tests failed"
     if judgement.touched_tests:
         return f"it edits the tests that check it: {', '.join(judgement.touched_tests)}"
+    if judgement.ran_fewer_tests:
+        return "fewer tests ran than before, or none"
     if judgement.score is None:
         return "the judge's answer couldn't be read"
     if judgement.disagreement >= STRONG_DISAGREEMENT:
         return "the graders disagree"
-    if round(judgement.score, 9) < MIN_SCORE:
+    if judgement.score < MIN_SCORE:
         return f"its score of {judgement.score:.2f} is under {MIN_SCORE:.2f}"
     if not judgement.saw_whole_diff:
         return "its diff is too long for the judge to see whole"

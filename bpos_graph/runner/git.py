@@ -66,9 +66,10 @@ def head(repo: Path) -> str:
     raise InputError(f"{repo} has no commit yet, and a job starts from one. Commit your files first.")
 
 
-def is_dirty(repo: Path) -> bool:
-    """Whether the working copy holds changes or untracked files, which a job won't see."""
-    return bool(git(repo, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"))
+def unsaved(repo: Path) -> list[str]:
+    """The working copy's changed and untracked paths, which a job won't see."""
+    options = "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"
+    return [entry[3:] for entry in git_paths(repo, "status", *options)]
 
 
 def find_commit(repo: Path, name: str) -> str | None:

@@ -55,7 +55,9 @@ class Instruments:
                 folder = PurePosixPath(arguments.get("path", "."))
                 return "\n".join(n for n in files.names() if PurePosixPath(n).is_relative_to(folder)) or "No files."
             case "read_file":
-                return files.read(**arguments)
+                # JSON Schema takes 1.0 for an integer.
+                lines = {key: int(value) for key, value in arguments.items() if key != "path"}
+                return files.read(arguments["path"], **lines)
             case "search":
                 return files.search(**arguments)
             case "diff":

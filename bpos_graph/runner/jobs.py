@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from textwrap import shorten
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -18,9 +17,9 @@ from bpos_graph.procedure.skillset import Skillset
 from bpos_graph.runner import readiness
 from bpos_graph.runner.budget import Budget, RouteFailed
 from bpos_graph.runner.contract import Contract
-from bpos_graph.runner.events import Started, Watch, unwatched
+from bpos_graph.runner.events import Judging, Started, Watch, unwatched
 from bpos_graph.runner.gate import gate
-from bpos_graph.runner.git import head, is_dirty, repo_root
+from bpos_graph.runner.git import head, repo_root, unsaved
 from bpos_graph.runner.instruments import Instruments, Supplied
 from bpos_graph.runner.judge import judge_with
 from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
@@ -50,15 +49,22 @@ def run(
     readiness.check_stages(skillset, contract, instruments or {})
     workspace = Workspace(root, new_id(), head(root))
     with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments) as tools:
-        readiness.check_tests(tools)
+        tests_run = readiness.check_commands(tools)
         job = memory.start(
             **contract.model_dump(include={"skillset", "objective", "criteria", "constraints", "tags"}),
             **contract.model_dump(include={"require", "avoid", "route", "seed"}),
             context={"repo": root.name, **contract.context},
-            runner={"repo": str(root), "base": workspace.base, "contract": contract.model_dump()},
+            runner={
+                "repo": str(root),
+                "base": workspace.base,
+                "contract": contract.model_dump(),
+                "tests_run": tests_run,
+            },
             id=workspace.job_id,
         )
-        watch(Started(job, contract.model, is_resumed=False, is_dirty=is_dirty(root)))
+        ours = folder.resolve(), defaults.file
+        unseen = [path for path in unsaved(root) if not any(own and (root / path).is_relative_to(own) for own in ours)]
+        watch(Started(job, contract.model, unseen))
         return _finish(memory, job, workspace, tools, watch)
 
 
@@ -71,8 +77,10 @@ def resume(memory: Memory, id: str, *, instruments: Supplied | None = None, watc
             workspace.close()
             _commit(job, workspace)
             return Result.of(job)
+        if job.summary.verdict == "refused":
+            raise ConflictError(f"Job {id} was refused. Retract that to go on, or run `bpos abandon {id}`.")
         with _opened(workspace, job.summary.turns, job.procedure, contract, instruments) as tools:
-            watch(Started(job, contract.model, is_resumed=True, is_dirty=False))
+            watch(Started(job, contract.model, unseen=[]))
             return _finish(memory, job, workspace, tools, watch)
 
 
@@ -103,9 +111,10 @@ def _finish(memory: Memory, job: Job, workspace: Workspace, tools: Instruments, 
             open_model(contract.model or job.procedure.stages[stage].model or "")
         Walk(job, workspace, tools, Budget(contract.budget, contract.minutes, earlier), earlier).walk()
         # Tests that passed are run once more on the commit's files alone, without what earlier runs left behind.
+        watch(Judging())
         workspace.restore(ignored=True)
         tools.checked = {name: ran for name, ran in tools.checked.items() if ran.code != 0}
-        judgement = judge_with(job, tools, earlier)
+        judgement = judge_with(job, tools, earlier, workspace.reworked(), (job.runner or {}).get("tests_run"))
     except RouteFailed as failure:
         before = memory.weights(job.skillset)
         job.fail(str(failure), diff=workspace.diff())
@@ -122,7 +131,8 @@ def _commit(job: Job, workspace: Workspace) -> None:
     """Git's commit is the same however often it is asked for, so a kill before it is noted does no harm."""
     if job.summary.awaits == "runner":
         objective = storable(job.objective).replace("\0", "").strip()
-        subject = shorten(objective, 72, placeholder="…")
+        subject = " ".join(objective.split())
+        subject = subject if len(subject) <= 72 else f"{subject[:71]}…"
         commit = workspace.commit(subject if subject == objective else f"{subject}\n\n{objective}")
         job.committed(commit, workspace.branch)
 
@@ -142,9 +152,12 @@ def _workspace(job: Job) -> Workspace:
 @contextmanager
 def _alone(workspace: Workspace) -> Iterator[None]:
     """The system lets go of the lock when its process dies, however it dies."""
+    file = Path(f"{workspace.path}.lock")
     try:
-        with FileLock(f"{workspace.path}.lock", timeout=0):
+        with FileLock(file, timeout=0):
             yield
+            # The job has ended, so it no longer matters if two processes hold it.
+            file.unlink()
     except Timeout:
         raise ConflictError(f"Job {workspace.job_id} is being run by another process. Let it finish.") from None
 

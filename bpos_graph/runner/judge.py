@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -17,6 +17,7 @@ from bpos_graph.runner.budget import Budget, RouteFailed
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.conversation import Conversation
 from bpos_graph.runner.cutting import MARK
+from bpos_graph.runner.failures import count_run
 from bpos_graph.runner.git import repo_root
 from bpos_graph.runner.instruments import Instruments
 from bpos_graph.runner.sandbox import Ran, open_sandbox
@@ -45,6 +46,7 @@ class Judgement:
     grades: list[list[Finding]]
     """Each grader's findings. Empty if the code doesn't compile, or if a grader's answer can't be read."""
     saw_whole_diff: bool = True
+    ran_fewer_tests: bool = False
 
     @property
     def graders(self) -> list[float]:
@@ -52,7 +54,7 @@ class Judgement:
 
     @property
     def score(self) -> float | None:
-        return 0.0 if self.compiled is False else fmean(self.graders) if self.grades else None
+        return 0.0 if self.compiled is False else round(fmean(self.graders), 12) if self.grades else None
 
     @property
     def disagreement(self) -> float:
@@ -70,19 +72,26 @@ def judge(job: Job, folder: Path | str = ".", *, base: str = "HEAD", **terms: An
     )
 
 
-def judge_with(job: Job, instruments: Instruments, earlier: Sequence[Turn] = ()) -> Judgement:
+def judge_with(
+    job: Job,
+    instruments: Instruments,
+    earlier: Sequence[Turn] = (),
+    reworked: Iterable[str] = (),
+    tests_before: int | None = None,
+) -> Judgement:
+    """`reworked` paths count as modified even if they are new. `tests_before` is how many ran before any edit."""
     diff, changed = instruments.changes()
-    touched = touched_tests(changed, instruments.contract.test)
+    touched = touched_tests(changed | dict.fromkeys(reworked, "modified"), instruments.contract.test)
     built = _build(instruments, [path for path, how in changed.items() if how != "deleted"])
     if built and built.code != 0:
         return Judgement(diff, touched, compiled=False, tests=None, test_output=built.output, grades=[])
     tested = instruments.check("tests")
     talks = [_grader(job, agent, number, instruments, earlier) for number, agent in enumerate(job.graders(), 1)]
-    instruments.watch(talks[0].agent)
     try:
         grades = [_grade(talk, number) for number, talk in enumerate(talks, 1)]
     except RouteFailed:
         grades = []
+    tests_now = count_run(tested) if tested else None
     openings = [f"\n{talk.turns[0].prompt}" for talk in talks if talk.turns and "diff" in talk.agent.reads]
     return Judgement(
         diff,
@@ -92,6 +101,7 @@ def judge_with(job: Job, instruments: Instruments, earlier: Sequence[Turn] = ())
         test_output=tested.output if tested else None,
         grades=grades,
         saw_whole_diff=not any(MARK in text.partition("\n# Diff\n")[2].partition("\n# ")[0] for text in openings),
+        ran_fewer_tests=tests_now == 0 or (tests_now or 0) < (tests_before or 0),
     )
 
 

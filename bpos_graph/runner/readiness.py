@@ -6,11 +6,17 @@ from bpos_graph.errors import SetupError
 from bpos_graph.memory.routes import allowed_links, given_route
 from bpos_graph.procedure.skillset import Skillset, Stage
 from bpos_graph.runner.contract import Contract
+from bpos_graph.runner.failures import count_run
 from bpos_graph.runner.instruments import Instruments, Supplied
 from bpos_graph.runner.models import open_model
 
-_NO_SUCH_PROGRAM = re.compile(
-    r"(?m)^\S+(?: line)?(?: \d+:)? ([\w.-]+): (?:command )?not found$|^\S+: No module named (\w+)$"
+# What a shell, Python or pytest says of a program, script or path that isn't there.
+_MISSING = re.compile(
+    r"([\w./-]+): (?:command not found|not found|No such file or directory|Permission denied)$"
+    r"|^\S+: No module named (pytest|tox|nox|mypy|ruff)$"
+    r"|^ERROR: file or directory not found: (\S+)"
+    r"|can't open file '\S*?([^/']+)'",
+    re.MULTILINE,
 )
 
 
@@ -31,16 +37,18 @@ def check_stages(skillset: Skillset, contract: Contract, supplied: Supplied) -> 
                 )
 
 
-def check_tests(instruments: Instruments) -> None:
-    """Tests that can't start would fail whatever the route did."""
-    ran = instruments.check("tests")
-    if ran and ran.code and (missing := _NO_SUCH_PROGRAM.search(ran.output[:500])):
-        name = missing[1] or missing[2]
-        if ran.code == 127 or name in ("pytest", "tox", "nox"):
-            raise SetupError(
-                f"The tests can't start: the sandbox has no {name!r}. "
-                "Install it in the repo's .venv, activate the environment that has it, or name an image."
-            )
+def check_commands(instruments: Instruments) -> int | None:
+    """A command that can't start would fail whatever the route did. Gives how many tests run before any edit."""
+    contract, tested = instruments.contract, instruments.check("tests")
+    for command, ran in ((contract.test, tested), (contract.build, contract.build and instruments.run(contract.build))):
+        if command and ran and ran.code:
+            for match in _MISSING.finditer(ran.output[:2000]):
+                if (name := match[match.lastindex or 0]) in command:
+                    raise SetupError(
+                        f"`{command}` can't start: the sandbox has no {name!r}. If it is a file, commit it. If it is "
+                        "a program, install it in the repo's .venv, activate its environment, or name an image."
+                    )
+    return count_run(tested) if tested else None
 
 
 def _possible(skillset: Skillset, contract: Contract) -> list[Stage]:

@@ -55,5 +55,8 @@ class Walk:
         if any(f"{MARK} …]" in edit.get("content", "") for edit in edits):
             raise AgentError("You saw only part of that file, so don't write it whole. Use `old` and `new`.")
         if paths := Files(self.workspace.path).apply(edits):
+            if ignored := self.workspace.ignored(paths):
+                self.workspace.restore(ignored=True)
+                raise AgentError(f"Git ignores {', '.join(ignored)}, so it can't be part of the change. Leave it out.")
             self.workspace.snapshot(paths, turn=self.job.summary.turns + 1)
             self.instruments.checked.clear()

@@ -83,6 +83,16 @@ class Workspace:
         """Each path that the job "added", "modified" or "deleted"."""
         return _changed(self.repo, self.base, self.tip())
 
+    def reworked(self) -> set[str]:
+        """The paths that some turn changed or deleted. The diff hides that of a file that an earlier turn added."""
+        log = "log", "--format=", "--name-only", "--no-renames", "--no-show-signature", "--diff-filter=MDT", "-z"
+        return set(git_paths(self.repo, *log, f"{self.base}..{self.tip()}", "--"))
+
+    def ignored(self, paths: list[str]) -> list[str]:
+        """Those that git ignores, here or in the user's copy, where a merge would overwrite them without a word."""
+        listing = "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *paths
+        return sorted({*git_paths(self.path, *self._options(), *listing), *git_paths(self.repo, *listing)})
+
     def commit(self, message: str) -> str:
         """Put the job's edits on its branch as one commit. Every later call returns that same commit."""
         branch = f"refs/heads/{self.branch}"

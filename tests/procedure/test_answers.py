@@ -34,3 +34,7 @@ def test_an_edit_has_one_of_three_forms():
 def test_the_shipped_schemas_are_sound():
     schemas = [*SCHEMAS.values(), *(signature.schema for signature in INSTRUMENTS.values())]
     assert {schema_problem(schema) for schema in schemas} == {None}
+
+
+def test_json_after_a_sentence_is_read():
+    assert parse('Here is the change:\n{"edits": [{"path": "a"}]}\nDone.') == {"edits": [{"path": "a"}]}

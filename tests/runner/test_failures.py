@@ -1,6 +1,6 @@
 import pytest
 
-from bpos_graph.runner.failures import count_failures
+from bpos_graph.runner.failures import count_failures, count_run
 from bpos_graph.runner.sandbox import Ran
 
 
@@ -19,3 +19,18 @@ from bpos_graph.runner.sandbox import Ran
 )
 def test_failures_are_counted_as_each_tool_reports_them(output, count):
     assert count_failures(Ran(1, output, 0.1)) == count
+
+
+@pytest.mark.parametrize(
+    ("output", "count"),
+    [
+        ("=== 2 failed, 5 passed, 1 skipped in 0.1s ===", 7),
+        ("s\n1 skipped in 0.1s", 0),
+        ("Ran 9 tests in 0.1s\n\nOK (skipped=2)", 7),
+        ("test result: ok. 3 passed; 0 failed; 1 ignored\ntest result: FAILED. 1 passed; 1 failed;", 5),
+        ("Tests:       1 failed, 1 skipped, 4 passed, 6 total", 5),
+        ("ok  shop 0.1s", None),
+    ],
+)
+def test_skipped_tests_are_not_counted_as_run(output, count):
+    assert count_run(Ran(0, output, 0.1)) == count

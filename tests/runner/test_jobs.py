@@ -49,7 +49,11 @@ def test_findings_bring_in_the_stage_that_fixes_them(run):
 
 
 def test_an_agent_gets_only_the_instruments_that_its_page_names(run, model):
-    asks = [Ask("read_file", {"path": "double.py"}), Ask("run", {"command": "echo hi"}), Ask("read_file", {"path": 3})]
+    asks = [
+        Ask("read_file", {"path": "double.py", "first_line": 1.0}),
+        Ask("run", {"command": "echo hi"}),
+        Ask("read_file", {"path": 3}),
+    ]
     result = run({"plan": [asks, {"files": [], "steps": []}]}, route=["plan@fast", "implement@fast"])
     assert [tool["name"] for tool in model.requests[0]["tools"]] == ["read_file", "search", "list_files"]
     results = prompts(model, "plan")[1]
@@ -143,7 +147,28 @@ def test_gutting_the_tests_sends_the_job_to_a_person(run):
     gutted = "import unittest\nclass Test(unittest.TestCase):\n    def test(self): pass\n"
     result = run({"implement": [edits(test_double=gutted)]})
     assert result.summary.gate_reason == "it edits the tests that check it: test_double.py"
-    assert result.summary.commit is None
+    assert (result.summary.commit, result.summary.outcome, result.summary.tests) == (None, None, "passed")
+
+
+def test_deleting_a_test_that_an_earlier_stage_wrote_sends_the_job_to_a_person(run):
+    deletion = {"edits": [*RIGHT["edits"], {"path": "test_new.py", "delete": True}], "summary": ""}
+    result = run({"write_tests": [edits(test_new="assert False")], "implement": [deletion]}, route=WHOLE_ROUTE[1:3])
+    assert result.summary.gate_reason == "it edits the tests that check it: test_new.py"
+
+
+@pytest.mark.parametrize("dodge", ["raise __import__('unittest').SkipTest", "__import__('os')._exit(0)"])
+def test_tests_that_are_dodged_from_the_source_do_not_count_as_passed(run, dodge):
+    result = run({"implement": [edits(double=f"def double(n):\n    {dodge}\n")]})
+    assert (result.summary.gate_reason, result.summary.outcome) == ("fewer tests ran than before, or none", None)
+
+
+@pytest.mark.parametrize("also", [[], [{"path": ".gitignore", "content": ""}]])
+def test_a_file_that_git_ignores_is_never_committed_over_the_users_own(run, shop, model, also):
+    write(shop, {"ignored/keys": "The user's own"})
+    clobber = {"edits": [*RIGHT["edits"], *also, {"path": "ignored/keys", "content": ""}], "summary": ""}
+    result = run({"implement": [clobber, RIGHT]})
+    assert "Git ignores ignored/keys" in prompts(model, "implement")[1]
+    assert run_git(shop, "diff", "--name-only", "main", result.branch) == "double.py"
 
 
 def test_approving_commits_what_git_holds_and_not_the_masked_text(run, memory, shop):
@@ -197,6 +222,9 @@ def test_a_teams_own_instruments_run_in_the_sandbox_or_in_the_caller(run, pages,
     ("terms", "message"),
     [
         ({"test": "no-such-program -q"}, "sandbox has no 'no-such-program'"),
+        ({"test": "./run_tests.sh"}, "sandbox has no './run_tests.sh'"),
+        ({"test": "python3 uncommitted.py"}, "sandbox has no 'uncommitted.py'"),
+        ({"build": "mypyy src"}, "sandbox has no 'mypyy'"),
         ({"skillset": "writing"}, "has no writing/skillset.md"),
         ({"budgte": 1}, "Did you mean 'budget'"),
         ({"budget": -1}, "budget should be greater than 0"),

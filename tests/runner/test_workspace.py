@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bpos_graph.errors import BposError, ConflictError, InputError, NotFoundError
-from bpos_graph.runner.git import git, head, is_dirty, repo_root
+from bpos_graph.runner.git import git, head, repo_root, unsaved
 from bpos_graph.runner.workspace import Workspace, uncommitted
 from tests.runner.repos import make_repo, run_git, write
 
@@ -241,9 +241,9 @@ def test_uncommitted_work_is_read_without_touching_the_index(repo):
 
 def test_a_repo_is_found_from_inside_and_its_absence_is_explained(repo, tmp_path):
     assert repo_root(repo / "lib") == repo
-    assert not is_dirty(repo)
+    assert unsaved(repo) == []
     write(repo, {"new": ""})
-    assert is_dirty(repo)
+    assert unsaved(repo) == ["new"]
     for place in (tmp_path, tmp_path / "absent"):
         with pytest.raises(InputError, match="git init"):
             repo_root(place)
