@@ -27,9 +27,9 @@ def scratch_server():
     with TemporaryDirectory(prefix="bpos-benchmark-") as home:
         os.environ["BPOS_HOME"] = home
         try:
-            yield embedded.up(), Path(home)
+            yield embedded.up(Path(home)), Path(home)
         finally:
-            embedded.down()
+            embedded.down(Path(home))
 
 
 def write_layers(folder, layers, width):

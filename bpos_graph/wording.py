@@ -18,3 +18,9 @@ def brief(value: object) -> str:
     """A value as it can stand in a one-line message."""
     text = repr(value)
     return text if len(text) <= 80 else f"{text[:77]}…"
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
+    return f"${max(cost, 0.0001):.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"

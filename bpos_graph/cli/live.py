@@ -6,7 +6,7 @@ from rich.padding import Padding
 from bpos_graph.cli.terminal import plural, text
 from bpos_graph.cli.views import show_start, turn_line
 from bpos_graph.memory.records import Agent, Turn
-from bpos_graph.runner.events import Checked, Event, Started
+from bpos_graph.runner.events import Checked, Event, Judging, Started
 from bpos_graph.runner.failures import count_failures
 
 
@@ -25,7 +25,9 @@ class Live:
             case Started():
                 self._start(event)
             case Agent():
-                self._enter(event)
+                self._enter(event.position)
+            case Judging():
+                self._enter(len(self._route) + 1)
             case Turn():
                 self._screen.print(Padding.indent(turn_line(event), 2))
             case Checked(name, ran):
@@ -42,16 +44,23 @@ class Live:
         show_start(self._screen, started.job)
         if started.model:
             self._screen.print(text((f"Every stage runs on {started.model}.", "dim")))
-        if started.is_dirty:
-            self._screen.print(text(("The job starts from HEAD, and doesn't see your uncommitted changes.", "dim")))
+        if names := started.unseen:
+            listed = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+            self._screen.print(
+                text((f"The job starts from HEAD, and doesn't see your uncommitted {listed}.", "yellow"))
+            )
         self._screen.print()
         self._spinner.start()
 
-    def _enter(self, agent: Agent) -> None:
-        for step in range(self._step + 1, agent.position) if self._step else ():
+    def _enter(self, position: int) -> None:
+        for step in range(self._step + 1, position) if self._step else ():
             self._screen.print(text((f"{self._title(step)}  passed through", "dim")))
-        self._step = agent.position
-        self._screen.print(text((self._title(agent.position), "bold")))
+        self._step = position
+        self._screen.print(text((self._title(position), "bold")))
 
     def _title(self, step: int) -> str:
-        return f"stage {step} of {len(self._route)}: {self._route[step - 1]}" if step <= len(self._route) else "judge"
+        return (
+            f"stage {step} of {len(self._route)}: {self._route[step - 1]}"
+            if step <= len(self._route)
+            else "judge, on a clean checkout"
+        )

@@ -28,7 +28,7 @@ def init(folder: Path | None) -> None:
         except OSError as error:
             raise InputError(f"{target}: can't be written ({error.strerror}). Name another folder.") from None
         click.echo(f"Wrote {target}.")
-    click.echo('Next: bpos run "OBJECTIVE" --criterion "…" --test "pytest -q"')
+    click.echo('Commit the pages with your code. Next: bpos run "OBJECTIVE" --criterion "…" --test "pytest -q"')
 
 
 @click.command()

@@ -24,7 +24,8 @@ def review(as_json: bool) -> None:
     for result in held:
         job = result.summary
         screen.print(text((job.id, "bold"), f"  {one_line(job.objective)}"))
-        screen.print(text((f"  Held because {job.gate_reason}.", "yellow"), (f"  {job.repo or ''}", "dim")))
+        passed = " Its tests passed." * (job.tests == "passed")
+        screen.print(text((f"  Held because {job.gate_reason}.", "yellow"), passed, (f"  {job.repo or ''}", "dim")))
         views.show_failure(screen, result, lines=12)
         for finding in views.unmet(result):
             screen.print(text(f"  Not met: {finding}"))
@@ -43,11 +44,14 @@ def approve(job: str, reason: str | None, by: str | None) -> None:
 
     with bpos.connect() as memory, _showing_moves(memory, found := memory.find(job)):
         result = bpos.approve(memory, found.id, options.person(by), reason)
+        ending = f" and committed it. Take it with `git merge {result.branch}`" if result.branch else ""
         if result.summary.verdict == "refused":
-            ending = ", but another person's refusal stands, so nothing was committed"
-        else:
-            ending = f" and committed it. Take it with `git merge {result.branch}`" if result.branch else ""
+            ending = ", but another person's refusal stands, so it isn't committed"
+        elif found.runner and not result.diff:
+            ending = ". It changed nothing, so there is no commit"
         click.echo(harmless(f"Approved {found.id}{ending}."))
+        if result.summary.outcome == 0 and result.summary.verdict == "approved":
+            click.echo("Its work is unfinished or fails its checks, so its outcome stays 0.")
 
 
 @click.command()
@@ -59,6 +63,10 @@ def refuse(job: str, reason: str, by: str | None) -> None:
     from bpos_graph.cli.terminal import harmless
 
     with bpos.connect() as memory, _showing_moves(memory, found := memory.find(job)):
+        if not reason.strip():
+            raise bpos.InputError("--reason is empty. Say what is wrong with the job.")
+        if found.runner and found.status == "running":
+            raise bpos.ConflictError(f"Job {found.id} hasn't finished. To give it up, run `bpos abandon {found.id}`.")
         refusal = found.refuse(options.person(by), reason)
         click.echo(harmless(f"Refused {found.id}. Undo with `bpos retract {refusal.id}`."))
         if commit := found.summary.commit:
@@ -75,7 +83,10 @@ def retract(observation: str, reason: str | None, by: str | None) -> None:
 
     with bpos.connect() as memory:
         job = memory.job(memory.retract(observation, options.person(by), reason).job)
-        click.echo(harmless(f"Retracted {observation}. The outcome of job {job.id} is now {share(job.outcome)}."))
+        outcome = "no outcome" if job.outcome is None else f"the outcome {share(job.outcome)}"
+        click.echo(harmless(f"Retracted {observation}. Job {job.id} now has {outcome}."))
+        if job.summary.awaits == "runner":
+            click.echo(harmless(f"Finish it with `bpos resume {job.id}`."))
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The commands that run jobs."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -42,9 +43,8 @@ def run(objective: str, pages: Path | None, as_json: bool, **terms: Any) -> None
     """
     from bpos_graph.runner.git import repo_root
 
-    is_file = objective.lower().endswith((".yaml", ".yml")) and (
-        " " not in objective or Path(objective[-250:]).exists()
-    )
+    is_yaml = objective.lower().endswith((".yaml", ".yml")) and Path(objective[-250:]).is_file()
+    is_file = is_yaml or re.fullmatch(r"(?i)\S+\.(ya?ml|json|toml|md|txt)", objective)
     contract = bpos.Contract.read(objective) if is_file else objective
     terms = {name: value for name, value in terms.items() if value != ()}
     repo_root(Path.cwd())
@@ -61,21 +61,21 @@ def resume(job: str | None, as_json: bool) -> None:
 
     Without JOB, go on with every unfinished job of this repo. No recorded turn is paid for again.
     """
+    from bpos_graph.cli.terminal import harmless
     from bpos_graph.runner.git import repo_root
 
-    results = []
+    results, errors = [], 0
     with bpos.connect() as memory:
         unfinished = [memory.find(job)] if job else memory.awaiting("runner", repo=str(repo_root(Path.cwd())))
         for each in unfinished:
             try:
                 results.append(watched(partial(bpos.resume, memory, each.id), as_json))
-            except bpos.ConflictError as error:
-                if job:
-                    raise
-                click.echo(error, err=True)
+            except bpos.BposError as error:
+                errors += 1
+                click.echo(harmless(str(error)), err=True)
     if not unfinished:
         click.echo("No job of this repo is unfinished.", err=as_json)
-    raise SystemExit(0 if all(result.summary.commit for result in results) else NOT_COMMITTED)
+    raise SystemExit(1 if errors else 0 if all(result.summary.commit for result in results) else NOT_COMMITTED)
 
 
 @click.command()
@@ -100,6 +100,10 @@ def watched(work: "Callable[..., bpos.Result]", as_json: bool = False) -> "bpos.
     except KeyboardInterrupt:
         screen.print(text(f"Stopped. Go on with `bpos resume {live.job}`." if live.job else "Stopped."))
         raise SystemExit(INTERRUPTED) from None
+    except bpos.BposError as error:
+        if as_json and live.job:
+            print_json({"id": live.job, "status": "running", "error": str(error)})
+        raise
     finally:
         live.stop()
     if as_json:
@@ -108,6 +112,8 @@ def watched(work: "Callable[..., bpos.Result]", as_json: bool = False) -> "bpos.
     views.show_result(screen, result)
     if result.branch:
         screen.print(text(f"\nTake it with `git merge {result.branch}`."))
-    elif result.diff and not result.summary.verdict:
+    elif result.summary.status == "failed" and result.diff:
+        screen.print(text(f"\nIts unfinished edits were never judged. `bpos show {result.job.id}` keeps them."))
+    elif result.summary.awaits == "person":
         screen.print(text(f"\nDecide with `bpos approve {result.job.id}` or `bpos refuse {result.job.id} --reason …`."))
     return result

@@ -62,10 +62,6 @@ def _plain(value: Any) -> Any:
     return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value.isoformat()
 
 
-def dollars(cost: float | None) -> str:
-    return "unknown" if cost is None else f"${cost:.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
-
-
 def share(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}"
 

@@ -8,11 +8,13 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from bpos_graph.cli.terminal import dollars, one_line, plural, share, table, text, when
+from bpos_graph.cli.terminal import one_line, plural, share, table, text, when
 from bpos_graph.memory.records import Link, Observation, Summary, Turn
 from bpos_graph.memory.result import Move, Result
+from bpos_graph.wording import dollars
 
 if TYPE_CHECKING:
+    from bpos_graph.memory.explaining import Explanation, Influence
     from bpos_graph.memory.job import Job
 
 _COLOURS = {"committed": "green", "approved": "green", "held": "yellow", "refused": "red", "failed": "red"}
@@ -87,17 +89,20 @@ def show_result(screen: Console, result: Result) -> None:
     for criterion, findings in _by_criterion(result).items():
         met = sum(bool(finding.get("met")) for finding in findings)
         mark = ("met", "green") if met == len(findings) else ("disputed", "yellow") if met else ("not met", "red")
-        evidence = "".join(f"\n  {one_line(str(finding.get('evidence', '')))}" for finding in findings)
+        evidence = "".join(
+            f"\n  grader {each.get('grader', 1)}: {one_line(str(each.get('evidence', '')))}" for each in findings
+        )
         grid.add_row(text(mark), text(criterion, (evidence, "dim")))
     if result.findings and not grid.rows:
         grid.add_row("Findings", text(str(result.findings)))
     graders = f"  (graders {share(job.first_grader)} and {share(job.second_grader)})"
     rows = {
-        "Tests": "doesn't compile" if job.compiled is False else job.tests,
+        "Tests": "doesn't compile" if job.compiled is False else job.tests or (job.gate and "none were run"),
         "Score": job.score is not None and share(job.score) + graders * (job.first_grader is not None),
         "Gate": job.gate and ("commits on its own" if job.gate == "commit" else f"to a person: {job.gate_reason}"),
         job.status.capitalize(): job.status != "finished" and (job.reason or "yes"),
-        "Outcome": share(job.outcome) if job.outcome is not None else "none, so it has taught nothing",
+        "Verdict": job.verdict,
+        "Outcome": share(job.outcome) if job.outcome is not None else "none yet, so it has taught nothing",
         "Cost": f"{dollars(job.cost)} in {plural(job.turns, 'turn')}",
         "Commit": job.commit and job.commit[:12] + f" on branch {result.branch}" * bool(result.branch),
     }
@@ -141,14 +146,51 @@ def _by_criterion(result: Result) -> dict[str, list[dict[str, Any]]]:
 
 
 def show_weights(screen: Console, links: Sequence[Link]) -> None:
-    grid = table("from", "to", ">weight", " ", ">share")
+    grid = table("from", "to", ">share", ">weight", " ")
     order = {link.source: position for position, link in enumerate(links)}
     links = sorted(links, key=lambda link: (order[link.source], -link.share))
     for before, link in zip([None, *links], links, strict=False):
         source = "" if before and before.source == link.source else link.source
         tube = text(("━" * max(round(20 * link.weight), 1), "yellow"))
-        grid.add_row(text((source, "bold")), text(link.target), share(link.weight), tube, f"{link.share:.0%}")
+        grid.add_row(text((source, "bold")), text(link.target), _percent(link.share), share(link.weight), tube)
     screen.print(grid)
+
+
+def _percent(value: float) -> str:
+    return "<1%" if value < 0.005 else ">99%" if 0.995 <= value < 1 - 1e-9 else f"{value:.0%}"
+
+
+def show_explanation(screen: Console, explanation: "Explanation") -> None:
+    grid = table(" ", ">forecast", ">cost", "")
+    for title, forecast in (("taken", explanation.chosen), ("runner-up", explanation.runner_up)):
+        if forecast:
+            outcome = f"{forecast.outcome:.2f} ± {forecast.doubt:.2f}"
+            grid.add_row(text((title, "bold")), outcome, dollars(forecast.cost), text(" → ".join(forecast.route)))
+    screen.print(grid, "", text(explanation.text))
+
+
+def show_influences(screen: Console, link: Link, influences: Sequence["Influence"]) -> None:
+    screen.print(
+        text((f"{link.source} → {link.target}", "bold"), f"  weight {link.weight:.2f}, share {_percent(link.share)}")
+    )
+    grid = table(">effect", "at", "job", "~observation")
+    for each in influences:
+        seen, effect = each.observation, (f"{each.effect:+.3f}", "green" if each.effect > 0 else "red")
+        grid.add_row(
+            text(effect),
+            when(seen.at),
+            text(seen.job),
+            text(one_line(f"{_said(seen)}: {seen.reason or each.objective}")),
+        )
+    screen.print("", grid if influences else "No job that walked it has an outcome.")
+
+
+def _said(seen: Observation) -> str:
+    if seen.kind == "verdict":
+        return f"{'approved' if seen.value else 'refused'} by {seen.by}"
+    if seen.kind == "failure" or seen.compiled is False:
+        return "failed" if seen.kind == "failure" else "didn't compile"
+    return f"tests {seen.tests}" if seen.score is None or seen.tests == "failed" else f"scored {share(seen.score)}"
 
 
 def as_data(result: Result) -> dict[str, Any]:

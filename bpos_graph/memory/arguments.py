@@ -105,6 +105,10 @@ def time(argument: str, value: When) -> datetime | None:
     raise InputError(f"{argument} ({value}) has no time zone. Give one, as in datetime.now(UTC) or 2027-01-31T09:00Z.")
 
 
+def micros(at: datetime) -> int:
+    return (at - EPOCH) // timedelta(microseconds=1)
+
+
 def past(argument: str, value: When) -> datetime | None:
     """The time of a write."""
     at = time(argument, value)

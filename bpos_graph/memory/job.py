@@ -44,6 +44,8 @@ class Job:
         self.criteria: list[str] = fields["criteria"]
         self.constraints: list[str] = fields["constraints"]
         self.route: list[str] = fields["route"]
+        self.revision: int = fields["revision"]
+        """How much of the ledger its route was chosen on."""
         self.at: datetime = fields["at"]
         self.prediction = Prediction(fields["predicted_outcome"], fields.get("predicted_cost"))
         self.given: dict[str, Any] = json.loads(fields["given"])
@@ -208,14 +210,17 @@ class Job:
         self,
         reason: str,
         *,
+        tests_passed: bool = False,
         diff: str | None = None,
         test_output: str | None = None,
+        findings: Any = None,
         id: str | None = None,
         at: When = None,
     ) -> Observation:
         """Send the job to a person without a score, as when the judge can't be read. This teaches nothing."""
         said = {"gate": "person", "gate_reason": check.text("reason", reason, required=True)}
-        return self._append("hold", said | _for_reviewer(diff, test_output), id, at)
+        said["tests"] = "passed" if tests_passed else None
+        return self._append("hold", said | _for_reviewer(diff, test_output, findings), id, at)
 
     def fail(
         self, reason: str | None = None, *, diff: str | None = None, id: str | None = None, at: When = None

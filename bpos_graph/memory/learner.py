@@ -2,22 +2,33 @@
 
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from bpos_graph.graph.database import Database
 from bpos_graph.learning import FORMAT, Evidence, Network, Trail
-from bpos_graph.memory.arguments import EPOCH
+from bpos_graph.memory.arguments import EPOCH, micros
 from bpos_graph.memory.standing import Entry, Standing
 from bpos_graph.procedure.skillset import END, START, Skillset, fingerprint
 
 CHECKPOINT_EVERY = 64
-PAGE = 20_000
-HORIZON = 24
-"""Half-lives after which an observation has less than a ten-millionth of its force."""
+BLOCK = 1024
+"""The last checkpoint of each block of revisions is kept, so that a past date is never far from one."""
+EVER = 2**62
 
-Change = tuple[Trail | None, Trail | None]
-"""What a job taught before an entry, and after it."""
+
+class Changed(NamedTuple):
+    """A job and its entries."""
+
+    id: str
+    route: Sequence[str]
+    context: Sequence[str]
+    entries: Sequence[Entry]
+
+    def trail(self, revision: int = EVER) -> Trail | None:
+        entries = [entry for entry in self.entries if entry["revision"] <= revision]
+        return Standing.of(entries).trail(self.id, self.route, self.context) if entries else None
 
 
 def days(at: datetime) -> float:
@@ -38,68 +49,69 @@ def network_of(skillset: Skillset) -> Network:
 
 
 class Learner:
-    """Each entry has a revision, counted per skillset. The evidence holds exactly those up to `revision`."""
+    """Each entry has a revision, counted per skillset. The evidence holds exactly those up to `revision`.
 
-    def __init__(self, database: Database, skillset: Skillset) -> None:
-        self._database, self.skillset = database, skillset
+    With `until`, it holds only those of them that are dated no later, and the retractions.
+    """
+
+    def __init__(self, database: Database, skillset: Skillset, until: datetime | None = None) -> None:
+        self._database, self.skillset, self._until = database, skillset, until
         self.network = network_of(skillset)
         self.lock = threading.RLock()
-        # Versions that differ only in their prose share a checkpoint.
-        self._key = fingerprint(FORMAT, repr(self.network), skillset.renamed)
-        self.revision, self.evidence = 0, Evidence(self.network)
-        for (saved,) in database.run("checkpoint", skillset=skillset.name, key=self._key):
-            self.revision, self.evidence = int.from_bytes(saved[:8]), Evidence.load(self.network, saved[8:])
+        # Versions that differ only in their prose share their checkpoints.
+        self._names = {"skillset": skillset.name, "key": fingerprint(FORMAT, repr(self.network), skillset.renamed)}
+        self._empty()
 
-    def advance(self, revision: int, change: Change | None = None) -> None:
-        """Catch up. The writer of `revision` passes its own `change`, and needs no read if it missed nothing."""
+    def _empty(self) -> None:
+        self.revision, self._latest, self.evidence = 0, -EVER, Evidence(self.network)
+
+    def restore(self, revision: int = EVER) -> Self:
+        """Begin from the newest checkpoint that holds nothing past `revision` and `until`."""
+        latest = micros(self._until) if self._until else EVER
+        for (saved,) in self._database.run("checkpoint", **self._names, revision=revision, latest=latest):
+            # A checkpoint only saves time, so the ledger makes up for one that is damaged or was just replaced.
+            with suppress(Exception):
+                held = int.from_bytes(saved[:8]), int.from_bytes(saved[8:16], signed=True)
+                if held[0] <= revision and held[1] <= latest:
+                    self.evidence, (self.revision, self._latest) = Evidence.load(self.network, saved[16:]), held
+        return self
+
+    def advance(self, revision: int, own: Changed | None = None, saving: bool = True) -> Self:
+        """Catch up. The writer of `revision` passes its `own` change, and needs no read if it missed nothing."""
         with self.lock:
-            began = self.revision
-            if change and revision == began + 1:
-                self._apply([change])
-                self.revision = revision
-            while self.revision < revision:
-                since, until = self.revision, min(revision, self.revision + PAGE)
-                rows = self._database.run("changes", skillset=self.skillset.name, since=since, until=until)
-                self._apply([_change(since, *row) for row in rows])
-                self.revision = until
-            # Only the writer of a round revision saves, or a reader who had far to come.
-            if (change and revision % CHECKPOINT_EVERY == 0) or self.revision - began > 2 * CHECKPOINT_EVERY:
-                self.save()
+            self._read_to(revision, own, saving and not self._until)
+            if self.evidence.needs_rebuild:
+                self._empty()
+                self._read_to(revision, None, saving and not self._until, at_once=True)
+        return self
 
-    def save(self) -> None:
-        with self.lock:
-            saved = self.revision.to_bytes(8) + self.evidence.dump()
-        self._database.run("save_checkpoint", skillset=self.skillset.name, key=self._key, saved=saved)
+    def _read_to(self, revision: int, own: Changed | None, saving: bool, at_once: bool = False) -> None:
+        while self.revision < revision:
+            since = self.revision
+            until = revision if at_once or self._until else min(revision, (since // BLOCK + 1) * BLOCK)
+            if own and revision == since + 1:
+                self._apply([own], since)
+            else:
+                rows = self._database.run("changes", **self._names, since=since, until=until, at=self._until)
+                self._apply([Changed(*row) for row in rows], since)
+            self.revision = until
+            # The writer of a round revision saves, and so does a reader who had far to come.
+            if saving and ((own and until % CHECKPOINT_EVERY == 0) or until - since > 2 * CHECKPOINT_EVERY):
+                self._save()
 
-    def snapshot(self) -> dict[str, Any]:
-        """What the links show in the graph."""
-        with self.lock:
-            at = datetime.now(UTC)
-            weights, shares = self.evidence.weights(days(at)), self.evidence.shares(days(at))
-            return {"revision": self.revision, "at": at, "weights": weights.tolist(), "shares": shares.tolist()}
+    def _apply(self, jobs: Sequence[Changed], since: int) -> None:
+        changes = [(before, after) for job in jobs if (before := job.trail(since)) != (after := job.trail())]
+        self.evidence.remove(self.renamed(before for before, _ in changes))
+        self.evidence.add(self.renamed(after for _, after in changes))
+        dates = (entry["micros"] for job in jobs for entry in job.entries if entry["kind"] != "retraction")
+        self._latest = max(self._latest, max(dates, default=-EVER))
 
-    def weigh(self) -> None:
-        self._database.run("weigh", skillset=self.skillset.name, version=self.skillset.version, **self.snapshot())
+    def _save(self) -> None:
+        saved = self.revision.to_bytes(8) + self._latest.to_bytes(8, signed=True) + self.evidence.dump()
+        held = {"block": (self.revision - 1) // BLOCK, "revision": self.revision, "latest": self._latest}
+        self._database.run("save_checkpoint", **self._names, **held, saved=saved)
 
-    def trails(self, until: datetime, revision: int) -> list[Trail]:
-        """What each job taught, as the ledger had it at a date."""
-        since = EPOCH + timedelta(days=max(days(until) - HORIZON * self.skillset.half_life, -700_000))
-        rows = self._database.run("history", skillset=self.skillset.name, since=since, until=until, revision=revision)
-        return self._renamed(Standing.of(entries).trail(job, route, context) for job, route, context, entries in rows)
-
-    def evidence_at(self, at: datetime, revision: int) -> Evidence:
-        evidence = Evidence(self.network)
-        evidence.add(self.trails(at, revision))
-        return evidence
-
-    def _apply(self, changes: Sequence[Change]) -> None:
-        changes = [(before, after) for before, after in changes if before != after]
-        if gone := self._renamed(before for before, _ in changes):
-            self.evidence.remove(gone)
-        if new := self._renamed(after for _, after in changes):
-            self.evidence.add(new)
-
-    def _renamed(self, trails: Iterable[Trail | None]) -> list[Trail]:
+    def renamed(self, trails: Iterable[Trail | None]) -> list[Trail]:
         names = self.skillset.renamed
         return [
             trail._replace(stages=tuple(names.get(stage, stage) for stage in trail.stages)) if names else trail
@@ -107,7 +119,12 @@ class Learner:
             if trail
         ]
 
+    def snapshot(self, at: datetime | None = None) -> dict[str, Any]:
+        """What the links show in the graph."""
+        with self.lock:
+            at = at or datetime.now(UTC)
+            weights, shares = self.evidence.weights(days(at)), self.evidence.shares(days(at))
+            return {"revision": self.revision, "at": at, "weights": weights.tolist(), "shares": shares.tolist()}
 
-def _change(since: int, job: str, route: list[str], context: list[str], entries: list[Entry]) -> Change:
-    before = [entry for entry in entries if entry["revision"] <= since]
-    return Standing.of(before).trail(job, route, context), Standing.of(entries).trail(job, route, context)
+    def weigh(self) -> None:
+        self._database.run("weigh", skillset=self.skillset.name, version=self.skillset.version, **self.snapshot())

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from bpos_graph.errors import ConflictError
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import from_properties, storable, to_properties
 from bpos_graph.memory import arguments
-from bpos_graph.memory.learner import Change
+from bpos_graph.memory.learner import Changed
 from bpos_graph.memory.progress import Progress
 from bpos_graph.memory.records import Observation, build
 from bpos_graph.memory.skillsets import Skillsets
@@ -52,8 +52,10 @@ class Ledger:
             entry = {**new, **job.walked(new["kind"], progress)}
             after = Standing.of([*entries, entry])
             for version, revision in self._write(job, entry, entries, after, progress):
-                route = job.id, job.route, arguments.labels(job.context)
-                self._follow(job.skillset, version, revision, (before.trail(*route), after.trail(*route)))
+                own = Changed(
+                    job.id, job.route, arguments.labels(job.context), [*entries, entry | {"revision": revision}]
+                )
+                self._follow(job.skillset, version, revision, own)
                 return observation(job.id, entry | {"standing": entry["id"] in after.ids})
 
     def _write(self, job: "Job", entry: Entry, entries: Sequence[Entry], after: Standing, progress: Progress) -> Any:
@@ -72,11 +74,9 @@ class Ledger:
         except DuplicateError:
             raise _taken(entry) from None
 
-    def _follow(self, skillset: str, version: str, revision: int, change: Change | None) -> None:
+    def _follow(self, skillset: str, version: str, revision: int, own: Changed | None) -> None:
         """The graph shows the latest version's links, whichever version the job walked."""
-        learner = self._skillsets.learner(skillset, version)
-        learner.advance(revision, change)
-        learner.weigh()
+        self._skillsets.learner(skillset, version).advance(revision, own).weigh()
 
 
 def observation(job: str, entry: Mapping[str, Any]) -> Observation:
@@ -85,7 +85,7 @@ def observation(job: str, entry: Mapping[str, Any]) -> Observation:
 
 
 def _dated(entry: dict[str, Any]) -> dict[str, Any]:
-    return entry | {"micros": (entry["at"] - arguments.EPOCH) // timedelta(microseconds=1)}
+    return entry | {"micros": arguments.micros(entry["at"])}
 
 
 def _stored(new: Entry, entries: Sequence[Entry]) -> Entry | None:

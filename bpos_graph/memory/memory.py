@@ -15,10 +15,10 @@ from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.migrations import migrate
 from bpos_graph.graph.values import from_properties, storable
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory import starting
+from bpos_graph.memory import explaining, starting, verifying
 from bpos_graph.memory.arguments import Scalar, When
 from bpos_graph.memory.job import Job, Store
-from bpos_graph.memory.learner import days
+from bpos_graph.memory.learner import Learner, days
 from bpos_graph.memory.ledger import Ledger
 from bpos_graph.memory.records import Link, Observation, Summary, build
 from bpos_graph.memory.skillsets import Skillsets
@@ -185,11 +185,29 @@ class Memory:
         """Today's links, on the evidence up to `at`."""
         when, labels = check.time("at", at), check.labels(self._mask(check.pairs("context", context)))
         learner, head = self._skillsets.current(check.name("skillset", skillset, required=True))
-        past = learner.evidence_at(when, head.revision) if when and head.latest_at and when < head.latest_at else None
+        if when and head.latest_at and when < head.latest_at:
+            learner = Learner(self._database, learner.skillset, when).restore(head.revision).advance(head.revision)
         with learner.lock:
-            evidence, day = past or learner.evidence, days(when or datetime.now(UTC))
+            evidence, day = learner.evidence, days(when or datetime.now(UTC))
             weights, shares = evidence.weights(day, labels).tolist(), evidence.shares(day, labels).tolist()
         return [Link(*link, *values) for link, *values in zip(learner.skillset.links, weights, shares, strict=True)]
+
+    def why(self, job: str) -> explaining.Explanation:
+        """A job's route against the runner-up, on the evidence that there was when it started."""
+        return explaining.explain_route(self._database, self.job(job))
+
+    def influences(self, skillset: str, source: str, target: str, *, limit: int = 10) -> list[explaining.Influence]:
+        """The observations that move a link's weight most today."""
+        learner, _ = self._skillsets.current(check.name("skillset", skillset, required=True))
+        link = check.text("source", source, required=True), check.text("target", target, required=True)
+        return explaining.influences(
+            self._database, self._store.ledger, learner, link, check.count("limit", limit) or 0
+        )
+
+    def verify(self, skillset: str | None = None, *, repair: bool = False) -> list[verifying.Discrepancy]:
+        """Rebuild the weights from the ledger, and give every way in which the database differed."""
+        names = self.skillsets() if skillset is None else [check.name("skillset", skillset)]
+        return [each for name in names for each in verifying.verify(self._database, self._skillsets, name, repair)]
 
     def query(self, cypher: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Rows from Cypher, or from the shipped query of that name. It can only read."""

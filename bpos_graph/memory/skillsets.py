@@ -57,18 +57,22 @@ class Skillsets:
 
     def learner(self, name: str, version: str) -> Learner:
         with self._lock:
-            learner = self._learners.pop((name, version), None) or Learner(self._database, self.version(name, version))
+            known = self._learners.pop((name, version), None)
+            learner = known or Learner(self._database, self.version(name, version)).restore()
             self._learners[name, version] = learner
             if len(self._learners) > MAX_LEARNERS:
                 del self._learners[next(iter(self._learners))]
             return learner
 
+    def forget(self, name: str) -> None:
+        """The next call reads the skillset's evidence afresh."""
+        with self._lock:
+            self._learners = {key: learner for key, learner in self._learners.items() if key[0] != name}
+
     def current(self, name: str) -> tuple[Learner, Head]:
         """The learner that this Memory's next job would use, with all the evidence there is."""
         head = self.head(name)
-        learner = self.learner(name, self.own.get(name, head.version))
-        learner.advance(head.revision)
-        return learner, head
+        return self.learner(name, self.own.get(name, head.version)).advance(head.revision), head
 
     def store(self, skillsets: Sequence[Skillset], id: str | None, at: datetime | None) -> None:
         """All of them or none."""
@@ -90,8 +94,7 @@ class Skillsets:
         self.own |= {skillset.name: skillset.version for skillset in skillsets}
         for name, revision in rows:
             if revision > learners[name].revision:
-                learners[name].advance(revision)
-                learners[name].weigh()
+                learners[name].advance(revision).weigh()
 
 
 def _graph(skillset: Skillset) -> dict[str, Any]:

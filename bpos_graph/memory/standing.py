@@ -73,6 +73,20 @@ class Standing:
         return self.unreviewed_outcome if self.approved is None or self.broken else float(self.approved)
 
     @property
+    def deciding(self) -> Entry | None:
+        """The observation that gives the job its outcome."""
+        tested, compiled = self.latest.get("tested"), self.latest.get("compiled")
+        candidates = [
+            self.latest.get("failure"),
+            tested if tested and tested["tests"] == "failed" else None,
+            compiled if compiled and compiled.get("compiled") is False else None,
+            *sorted(self.verdicts.values(), key=lambda verdict: verdict["value"]),
+            self.latest.get("score"),
+            self.latest.get("tests"),
+        ]
+        return next((entry for entry in candidates if entry), None)
+
+    @property
     def status(self) -> str:
         if "abandonment" in self.latest:
             return "abandoned"
@@ -123,7 +137,7 @@ class Standing:
         elif has_runner and (not self.has_ended or (may_commit and self.last("diff") and not commit)):
             awaits = "runner"
         return {
-            "status": status,
+            "status": "running" if has_runner and not self.has_ended else status,
             "outcome": self.outcome,
             "score": self.said("score", "score"),
             "first_grader": self.said("score", "first_grader"),

@@ -49,7 +49,7 @@ def start(
                 raise
             learner, is_fresh = skillsets.current(name)[0], True
             continue
-        job |= {"version": skillset.version, "route": list(choice.route)}
+        job |= {"version": skillset.version, "revision": revision, "route": list(choice.route)}
         job |= {"predicted_outcome": choice.outcome, "predicted_cost": choice.cost}
         rows = database.run(
             "start",

@@ -9,7 +9,7 @@ CREATE CONSTRAINT bpos_job IF NOT EXISTS FOR (n:Job) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT bpos_turn IF NOT EXISTS FOR (n:Turn) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT bpos_text IF NOT EXISTS FOR (n:Text) REQUIRE n.hash IS UNIQUE;
 CREATE CONSTRAINT bpos_entry IF NOT EXISTS FOR (n:Entry) REQUIRE n.id IS UNIQUE;
-CREATE CONSTRAINT bpos_checkpoint IF NOT EXISTS FOR (n:Checkpoint) REQUIRE (n.skillset, n.key) IS UNIQUE;
+CREATE CONSTRAINT bpos_checkpoint IF NOT EXISTS FOR (n:Checkpoint) REQUIRE (n.skillset, n.key, n.block) IS UNIQUE;
 CREATE INDEX bpos_job_at IF NOT EXISTS FOR (n:Job) ON (n.at);
 CREATE INDEX bpos_job_awaits IF NOT EXISTS FOR (n:Job) ON (n.awaits);
 CREATE INDEX bpos_entry_revision IF NOT EXISTS FOR (n:Entry) ON (n.skillset, n.revision);

@@ -1,2 +1,3 @@
-// Save evidence with its revision, in one property so that no reader sees half of a save.
-MERGE (checkpoint:Checkpoint {skillset: $skillset, key: $key}) SET checkpoint.saved = $saved
+// `saved` repeats the revision and the date, so that no reader is misled by half of a save.
+MERGE (checkpoint:Checkpoint {skillset: $skillset, key: $key, block: $block})
+SET checkpoint.saved = $saved, checkpoint.revision = $revision, checkpoint.latest = $latest

@@ -7,7 +7,8 @@ SET skillset.lock = true REMOVE skillset.lock
 WITH skillset, new
 CALL (skillset, new) {
   WITH * WHERE coalesce(skillset.version, '') <> new.version
-  SET skillset += new.properties, skillset.version = new.version, skillset.synced_at = $at
+  SET skillset += new.properties, skillset.version = new.version, skillset.synced_at = $at,
+      skillset.weighed_revision = new.revision
   MERGE (procedure:Procedure {skillset: new.name, version: new.version})
     ON CREATE SET procedure.definition = new.definition, procedure.synced_at = $at
   MERGE (skillset)-[:HAS_VERSION]->(procedure)

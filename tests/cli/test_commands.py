@@ -94,6 +94,7 @@ def test_init_copies_pages_that_check_without_a_database_and_keeps_edits(tmp_pat
     ("arguments", "message"),
     [
         (["run", "missing.yaml"], "missing.yaml: can't be read"),
+        (["run", "contract.json"], "contract.json: can't be read"),
         (["show", "no-such-job"], "No job has the id 'no-such-job'"),
         (["weights", "no-such-skillset"], "No skillset is named 'no-such-skillset'"),
     ],
@@ -111,3 +112,12 @@ def test_help_loads_no_model_sdk_and_no_driver():
     program = "import sys; from bpos_graph.cli import main; main(['-h'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"anthropic", "openai", "mistralrs", "neo4j", "numpy", "rich"} & set(loaded)
+
+
+def test_why_and_verify_account_for_the_weights(bpos, memory, shop, name):
+    memory.sync(shop / "pages")
+    memory.start(name, "First", route=["implement@fast"]).refuse("reviewer", "Drops digits")
+    assert "runner-up" in bpos("why", memory.start(name, "Second").id)
+    assert "refused by reviewer: Drops digits" in bpos("why", "start", "implement@fast", "--skillset", name)
+    assert "No skillset has a link" in bpos("why", "start", "nowhere", code=1)
+    assert bpos("verify", name) == "Every weight follows from the ledger.\n"

@@ -98,12 +98,12 @@ def test_outcomes_and_weights_follow_from_the_ledger_in_any_order_and_at_any_dat
 
 def test_a_new_memory_through_a_checkpoint_equals_a_rebuild(memory, address, name, start, tmp_path, monkeypatch):
     monkeypatch.setattr(learner, "CHECKPOINT_EVERY", 16)
-    monkeypatch.setattr(learner, "PAGE", 5)
+    monkeypatch.setattr(learner, "BLOCK", 16)
     rng = random.Random(0)
     jobs = [start(route=rng.choice(ROUTES)) for _ in range(10)]
     ledger = random_ledger(rng, name, len(jobs), 30)
     write(rng, [memory], jobs, ledger)
-    assert memory.query("MATCH (n:Checkpoint {skillset: $name}) RETURN count(n) AS n", name=name) == [{"n": 1}]
+    assert memory.query("MATCH (n:Checkpoint {skillset: $name}) RETURN n.revision", name=name)
     with Memory(address) as resumed:
         assert weights(resumed, name) == expected_weights(jobs, ledger, TODAY)
     # A former name that no job used gives the same procedure a checkpoint of its own, which starts empty.

@@ -1,0 +1,17 @@
+// Replace a skillset's links with those that the pages and the ledger give, and drop its checkpoints.
+MATCH (skillset:Skillset {name: $skillset})
+SET skillset.lock = true REMOVE skillset.lock
+WITH skillset WHERE skillset.version = $version
+SET skillset.weighed_revision = $revision
+WITH skillset
+CALL (skillset) {
+  MATCH (skillset)-[:HAS_STAGE]->()-[link:LINK]->() DELETE link
+}
+CALL () {
+  MATCH (checkpoint:Checkpoint {skillset: $skillset}) WHERE checkpoint.key IS NOT NULL AND checkpoint.block >= 0
+  DELETE checkpoint
+}
+UNWIND range(0, size($links) - 1) AS position
+MATCH (source:Stage {skillset: $skillset, name: $links[position][0]})
+MATCH (target:Stage {skillset: $skillset, name: $links[position][1]})
+CREATE (source)-[:LINK {position: position, weight: $weights[position], share: $shares[position], weighed_at: $at}]->(target)
