@@ -47,7 +47,8 @@ class Local:
         say(f"Loading {name}")
         try:
             which: Any = mistralrs.Which.Plain(model_id=str(folder), dtype=mistralrs.ModelDType.F32)
-            self._runner: Any = mistralrs.Runner(which, in_situ_quant="Q8_0", prefix_cache_n=2, token_source="none")
+            # On a CPU the engine never empties its cache of prompts, which grew by gigabytes with each job.
+            self._runner: Any = mistralrs.Runner(which, in_situ_quant="Q8_0", prefix_cache_n=0, token_source="none")
         except ValueError as error:
             raise SetupError(
                 f"{name} can't be loaded ({error}). Choose an instruct model that mistral.rs runs."
@@ -92,13 +93,11 @@ class Local:
             written.append(choice.delta.content or "")
             if choice.finish_reason:
                 text, done = "".join(written), choice.finish_reason == "stop"
-                cached = getattr(chunk.usage.prompt_tokens_details, "cached_tokens", 0)
                 return Reply(
                     form.to_json(text) if form and done else text,
                     stop="done" if done else "cut off",
-                    input_tokens=chunk.usage.prompt_tokens - cached,
+                    input_tokens=chunk.usage.prompt_tokens,
                     output_tokens=chunk.usage.completion_tokens,
-                    cache_read_tokens=cached,
                     native=text,
                 )
         return Reply("".join(written), stop="cut off")  # Dropping the stream stops the engine.

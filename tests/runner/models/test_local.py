@@ -24,7 +24,6 @@ def test_a_real_model_meets_a_schema_for_several_threads_and_counts_its_tokens(m
     for reply in replies:
         jsonschema.validate(json.loads(reply.text), MET)
         assert reply.stop == "done" and reply.input_tokens > 0 and reply.output_tokens > 3
-    assert any(reply.cache_read_tokens for reply in replies)
 
 
 def test_a_model_is_loaded_once(model):
