@@ -5,6 +5,7 @@ python benchmarks/speed.py TAU_BENCH/airline.jsonl
 
 import argparse
 import json
+import logging
 import statistics
 import time
 from pathlib import Path
@@ -55,6 +56,7 @@ def main():
     parser.add_argument("runs", type=Path, help="tau-bench runs, as JSON Lines")
     parser.add_argument("--rounds", type=int, default=6)
     arguments = parser.parse_args()
+    logging.getLogger("neo4j.notifications").setLevel(logging.ERROR)  # The peers' first reads find an empty store.
     runs = [json.loads(line) for line in arguments.runs.read_text(encoding="utf-8").splitlines()]
     jobs = list(peers.read_jobs(run["messages"] for run in runs))
     rewards = {id(turns): run["reward"] for turns, run in zip(jobs, runs, strict=True)}

@@ -44,7 +44,10 @@ class Database:
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager() if address.uri.startswith("neo4j") else None
 
     def run(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
-        """Run a statement of the store, and commit it, in one round trip."""
+        """Run a statement of the store, and commit it, in one round trip.
+
+        The frequent ones take dates as ISO text, since the driver is slow to pack a datetime.
+        """
         return self.run_text(statement(name), parameters)
 
     def run_text(self, cypher: str, parameters: dict[str, Any] | None = None) -> list[neo4j.Record]:

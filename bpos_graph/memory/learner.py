@@ -124,7 +124,8 @@ class Learner:
         with self.lock:
             at = at or datetime.now(UTC)
             weights, shares = self.evidence.weights(days(at)), self.evidence.shares(days(at))
-            return {"revision": self.revision, "at": at, "weights": weights.tolist(), "shares": shares.tolist()}
+            links = {"weights": weights.tolist(), "shares": shares.tolist()}
+            return {"revision": self.revision, "at": at.isoformat(), **links}
 
     def weigh(self) -> None:
         self._database.run("weigh", skillset=self.skillset.name, version=self.skillset.version, **self.snapshot())

@@ -64,7 +64,8 @@ class Ledger:
             return self._database.run(
                 "append",
                 job=job.id,
-                entry=to_properties({**entry, "micros": None}),
+                entry=to_properties({**entry, "micros": None, "at": None}),
+                at=entry["at"].isoformat(),
                 summary={name: storable(value) for name, value in summary.items()},
                 standing=after.ids,
                 retracted=[each["retracts"] for each in after.entries if each["kind"] == "retraction"],

@@ -86,7 +86,7 @@ class Skillsets:
         sync = {"id": id, "digest": digest([(skillset.name, skillset.version) for skillset in skillsets], at)}
         graphs = [_graph(learner.skillset) | learner.snapshot() for learner in learners.values()]
         try:
-            rows = self._database.run("sync", skillsets=graphs, syncs=[sync] if id else [], at=at or now, now=now)
+            rows = self._database.run("sync", skillsets=graphs, syncs=[sync] if id else [], at=at or now)
         except DuplicateError:
             rows = []
             if self._database.run("synced", id=id)[0]["digest"] != sync["digest"]:

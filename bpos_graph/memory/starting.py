@@ -53,7 +53,8 @@ def start(
         job |= {"predicted_outcome": choice.outcome, "predicted_cost": choice.cost}
         rows = database.run(
             "start",
-            job=to_properties(job),
+            job=to_properties(job | {"at": None}),
+            at=job["at"].isoformat(),
             pages=[[page.name, page.version] for page in (skillset.stages[stage].page for stage in choice.route)],
             revision=None if is_fresh else revision,
             version=None if is_fresh or own else skillset.version,

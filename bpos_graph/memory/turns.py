@@ -16,7 +16,7 @@ LONG_PROMPT = 2000
 
 def store_turn(database: Database, agent: Agent, fields: dict[str, Any]) -> tuple[Turn, float | None]:
     """The turn, and what the job had spent with it. For one that was already stored, the second is None."""
-    stored, texts = dict(fields), []
+    stored, texts, at = fields | {"at": None}, [], fields["at"].isoformat()
     if fields["tool_calls"] is not None:
         stored["tool_calls"] = json.dumps(fields["tool_calls"], ensure_ascii=False)
     if len(fields["prompt"] or "") > LONG_PROMPT:
@@ -24,7 +24,9 @@ def store_turn(database: Database, agent: Agent, fields: dict[str, Any]) -> tupl
         key = hashlib.sha256(prompt.encode(errors="surrogatepass")).hexdigest()[:32]
         texts.append(to_properties({"hash": key, "text": prompt}))
     try:
-        rows = database.run("record", job=agent.job, step=agent.position, turn=to_properties(stored), texts=texts)
+        rows = database.run(
+            "record", job=agent.job, step=agent.position, turn=to_properties(stored), texts=texts, at=at
+        )
     except DuplicateError:
         rows = []
     for position, spent in rows:

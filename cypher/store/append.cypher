@@ -3,12 +3,12 @@
 MATCH (skillset:Skillset {name: $entry.skillset}), (job:Job {id: $job})
 SET skillset.lock = true REMOVE skillset.lock
 SET job.lock = true REMOVE job.lock
-WITH skillset, job WHERE job.turns = $turns AND job.entries = $entries
+WITH skillset, job, datetime($at) AS at WHERE job.turns = $turns AND job.entries = $entries
 SET skillset.revision = skillset.revision + 1,
-    skillset.latest_at = CASE WHEN skillset.latest_at > $entry.at THEN skillset.latest_at ELSE $entry.at END,
+    skillset.latest_at = CASE WHEN skillset.latest_at > at THEN skillset.latest_at ELSE at END,
     job += $summary, job.entries = $entries + 1
 CREATE (job)<-[:OF]-(entry:Entry $entry)
-SET entry.revision = skillset.revision
+SET entry.revision = skillset.revision, entry.at = at
 FOREACH (_ IN CASE WHEN $entry.value IS NOT NULL THEN [1] END | SET entry:Observation)
 WITH skillset, job
 CALL (job) {

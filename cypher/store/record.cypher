@@ -5,7 +5,7 @@ SET job.turns = job.turns + 1
 SET job.spent = CASE job.turns WHEN 1 THEN $turn.cost ELSE job.spent + $turn.cost END
 SET job.cost = coalesce(job.stated_cost, job.spent)
 CREATE (step)-[:SAID]->(turn:Turn $turn)
-SET turn.position = job.turns
+SET turn.position = job.turns, turn.at = datetime($at)
 FOREACH (long IN $texts |
   MERGE (text:Text {hash: long.hash}) ON CREATE SET text = long
   CREATE (turn)-[:HEARD]->(text)

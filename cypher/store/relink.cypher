@@ -14,4 +14,5 @@ CALL () {
 UNWIND range(0, size($links) - 1) AS position
 MATCH (source:Stage {skillset: $skillset, name: $links[position][0]})
 MATCH (target:Stage {skillset: $skillset, name: $links[position][1]})
-CREATE (source)-[:LINK {position: position, weight: $weights[position], share: $shares[position], weighed_at: $at}]->(target)
+CREATE (source)-[link:LINK {position: position, weighed_at: datetime($at)}]->(target)
+SET link.weight = $weights[position], link.share = $shares[position]

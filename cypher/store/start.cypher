@@ -7,6 +7,7 @@ WITH skillset,
 CALL (current) {
   WITH * WHERE current
   CREATE (job:Job $job)
+  SET job.at = datetime($at)
   WITH job
   UNWIND range(1, size($job.route)) AS position
   MATCH (stage:Stage {skillset: $job.skillset, name: $job.route[position - 1]})

@@ -39,6 +39,6 @@ CALL (skillset, new) {
   MATCH (target:Stage {skillset: new.name, name: new.links[position][1]})
   MERGE (source)-[link:LINK]->(target)
   SET link.position = position, link.weight = new.weights[position], link.share = new.shares[position],
-      link.weighed_at = $now
+      link.weighed_at = datetime(new.at)
 }
 RETURN skillset.name AS name, skillset.revision AS revision
