@@ -5,8 +5,12 @@ python benchmarks/humaneval.py HUMANEVAL/tasks.jsonl
 
 import argparse
 import json
+import os
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 from harness import Figure, conclude, scratch_server
@@ -81,20 +85,29 @@ def attempt(memory, repo, task, model, seed):
     )
 
 
+def work(address, home, model, numbered):
+    seed, task = numbered
+    open_model(model)
+    with bpos.Memory(address) as memory:
+        return attempt(memory, make_repo(home / f"task{seed}", task), task, model, seed)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", type=Path, help="HumanEval tasks, as JSON Lines")
     parser.add_argument("--count", type=int, default=20, help="how many, from the shortest up")
     parser.add_argument("--model", default=DEFAULT_LOCAL)
+    parser.add_argument("--workers", type=int, default=2, help="jobs at once; a local model takes 5 GB in each")
     arguments = parser.parse_args()
     tasks = [json.loads(line) for line in arguments.tasks.read_text(encoding="utf-8").splitlines()]
     tasks = sorted(tasks, key=lambda task: len(task["prompt"] + task["test"]))[: arguments.count]
 
-    open_model(arguments.model)
+    # On a CPU, a model for each core gets through more than one model on all of them.
+    os.environ.setdefault("RAYON_NUM_THREADS", str(max(os.cpu_count() // arguments.workers, 1)))
     total = Counter()
-    with scratch_server() as (address, home), bpos.Memory(address) as memory:
-        for seed, task in enumerate(tasks):
-            total.update(attempt(memory, make_repo(home / f"task{seed}", task), task, arguments.model, seed))
+    with scratch_server() as (address, home), ProcessPoolExecutor(arguments.workers, get_context("spawn")) as pool:
+        for counts in pool.map(partial(work, address, home, arguments.model), enumerate(tasks)):
+            total.update(counts)
 
     ours = total["seconds"] - total["model"] - total["tests"]
     print(f"\n{len(tasks)} tasks on {arguments.model}: {total['solved']} solved, {total['commits']} committed.")
