@@ -18,17 +18,17 @@ def why(first: str, target: str | None, skillset: str | None, limit: int, as_jso
     `why JOB` sets its route against the runner-up, on what was known when it started. `why SOURCE TARGET`
     lists the observations that move that link's weight most today.
     """
-    from bpos_graph.cli import views
+    from bpos_graph.cli import link_views
     from bpos_graph.cli.terminal import console, print_json
 
     with bpos.connect() as memory:
         if target is None:
             explanation = memory.why(memory.find(first).id)
-            return print_json(explanation) if as_json else views.show_explanation(console(), explanation)
+            return print_json(explanation) if as_json else link_views.show_explanation(console(), explanation)
         name = skillset or _skillset_with(memory, first, target)
         influences = memory.influences(name, first, target, limit=limit)
         link = next(link for link in memory.weights(name) if (link.source, link.target) == (first, target))
-    return print_json(influences) if as_json else views.show_influences(console(), link, influences)
+    return print_json(influences) if as_json else link_views.show_influences(console(), link, influences)
 
 
 def _skillset_with(memory: "bpos.Memory", source: str, target: str) -> str:

@@ -65,8 +65,8 @@ def weights(skillset: str | None, at: str | None, context: dict[str, str] | None
     """
     from dataclasses import asdict
 
+    from bpos_graph.cli.link_views import show_weights
     from bpos_graph.cli.terminal import console, print_json, text
-    from bpos_graph.cli.views import show_weights
 
     with bpos.connect() as memory:
         names = [skillset] if skillset else memory.skillsets()

@@ -91,8 +91,8 @@ def retract(observation: str, reason: str | None, by: str | None) -> None:
 
 @contextmanager
 def _showing_moves(memory: "bpos.Memory", job: "bpos.Job") -> Iterator[None]:
+    from bpos_graph.cli.link_views import show_moves
     from bpos_graph.cli.terminal import console
-    from bpos_graph.cli.views import show_moves
     from bpos_graph.memory.result import moves
 
     before = memory.weights(job.skillset)
