@@ -13,9 +13,9 @@ from bpos_graph.learning.features import Features
 from bpos_graph.learning.network import Bools, Floats, Ints, Network, Samples, Trail
 from bpos_graph.learning.regression import chance
 from bpos_graph.learning.routes import Routes
-from bpos_graph.learning.trails import WINDOW, Trails, label_hash
+from bpos_graph.learning.trails import WINDOW, Trails, label_hash, variant_hash
 
-FORMAT = 2
+FORMAT = 3
 
 GUESSES = 5
 """A job follows the most hopeful of up to this many guesses at the truth."""
@@ -57,6 +57,7 @@ class Evidence:
         self._fits: dict[tuple[int, float], Belief] = {}
         self._beliefs: dict[float, Belief] = {}
         self._flow: Floats | None = None
+        self._edits: Bools | None = None
 
     @one_thread()
     def add(self, trails: Sequence[Trail]) -> None:
@@ -157,8 +158,17 @@ class Evidence:
         wear, jobs = 0.5 * good + 1.7 * bad, self._belief(at).jobs
         skips = routes.levels[routes.targets] > routes.levels[routes.sources] + 1
         new = np.exp(-np.where(skips, wear, np.bincount(routes.targets, wear)[routes.targets]))
+        novelty = np.maximum(new * jobs**2 / (jobs**2 + 200**2), self._edited()[routes.targets])
         choices = routes.levels[-1] * np.bincount(routes.sources)[routes.sources]
-        return np.asarray(DETOUR * (0.5 + self.weights(at)) / choices + NOVELTY * new * jobs**2 / (jobs**2 + 200**2))
+        return np.asarray(DETOUR * (0.5 + self.weights(at)) / choices + NOVELTY * novelty)
+
+    def _edited(self) -> Bools:
+        """The stages whose page has changed since they last ran. Until one runs again, nothing would doubt its past."""
+        if self._edits is None:
+            last = self._trails.rows.latest_variants()
+            today = np.array([variant_hash(conduct) for conduct in self.network.conducts], np.uint32)
+            self._edits = (last > 0) & (last >> 16 != (today if len(today) else last) >> 16)
+        return self._edits
 
     def _forecast(self, belief: Belief, links: Sequence[int] | Ints, context: tuple[str, ...]) -> tuple[Choice, float]:
         walk = belief.features.per_link(context)[links].sum(axis=0)
@@ -218,7 +228,7 @@ class Evidence:
 
     def _forget(self, undisturbed: int) -> None:
         self._fits = {key: fit for key, fit in self._fits.items() if key[0] <= undisturbed}
-        self._beliefs, self._flow = {}, None
+        self._beliefs, self._flow, self._edits = {}, None, None
 
 
 def _guesses(belief: Belief) -> float:

@@ -1,6 +1,6 @@
 """What the rule is given: a procedure, and the trails that jobs left on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,8 @@ class Network:
     """Indexes into `stages`, sorted."""
     worth: float
     half_life: float
+    conducts: tuple[str, ...] = field(default=(), repr=False)
+    """A token of what each stage's page says today. Evidence is stored alike whatever these are."""
 
 
 class Trail(NamedTuple):
@@ -38,7 +40,7 @@ class Trail(NamedTuple):
     stages: tuple[str, ...]
     """As walked, from "start"; without "end" if the job failed part way. The network may have lost some."""
     variants: tuple[str, ...]
-    """For each stage, a token of the page version and the model that it ran with."""
+    """For each stage, the conduct and the model that it ran with, joined by a colon."""
     context: tuple[str, ...]
     """Sorted labels, such as "repo=shop"."""
     outcome: float

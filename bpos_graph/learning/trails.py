@@ -62,6 +62,11 @@ def label_hash(label: str) -> int:
     return _token(label.partition("=")[0]) >> 1 << 32 | _token(label)
 
 
+def variant_hash(variant: str) -> int:
+    """The high half stands for the page's conduct, and the low half for all of it."""
+    return _token(variant.partition(":")[0]) & 0xFFFF0000 | (_token(variant) & 0xFFFF or 1)
+
+
 def _token(text: str) -> int:
     return crc32(text.encode(errors="surrogatepass")) or 1
 
@@ -149,7 +154,7 @@ class Trails:
             links[row, [self._links[pair] for pair in pairwise(stages) if pair in self._links]] = True
             for stage, token in zip(stages, tokens, strict=True):
                 if stage in self._stages:
-                    variants[row, self._stages[stage]] = _token(token)
+                    variants[row, self._stages[stage]] = variant_hash(token)
         labels = np.zeros((len(contexts), max(map(len, contexts), default=0)), np.int64)
         for row, names in enumerate(contexts):
             labels[row, : len(names)] = [label_hash(name) for name in names]

@@ -105,8 +105,26 @@ def test_a_new_memory_through_a_checkpoint_equals_a_rebuild(memory, address, nam
     write(rng, [memory], jobs, ledger)
     assert memory.query("MATCH (n:Checkpoint {skillset: $name}) RETURN n.revision", name=name)
     with Memory(address) as resumed:
-        assert weights(resumed, name) == expected_weights(jobs, ledger, TODAY)
+        for at in (TODAY, *(said.at for said in ledger[::5])):
+            assert weights(resumed, name, at) == expected_weights(jobs, ledger, at)
     # A former name that no job used gives the same procedure a checkpoint of its own, which starts empty.
     with Memory(address) as rebuilt:
         rebuilt.sync(write_pages(tmp_path / "other" / name, **FORK | {"check": "was: unused"}))
         assert weights(rebuilt, name) == expected_weights(jobs, ledger, TODAY)
+
+
+def test_past_dates_and_retractions_are_exact_when_old_jobs_have_left_the_window(memory, name, start, monkeypatch):
+    monkeypatch.setattr(learner, "CHECKPOINT_EVERY", 4)
+    monkeypatch.setattr(learner, "BLOCK", 8)
+    for module in ("trails", "evidence"):
+        monkeypatch.setattr(f"bpos_graph.learning.{module}.WINDOW", 8)
+    monkeypatch.setattr("bpos_graph.learning.trails.SPARE", 34)
+    scores = [start(route=["write"]).observe(day % 3 / 2, at=ago(day)) for day in range(50, 0, -1)]
+    for score in scores[::7]:
+        memory.retract(score.id, "reviewer")
+    for day in (0, 15.5, 40.5):
+        live = [score for number, score in enumerate(scores) if number % 7 and score.at <= ago(day)]
+        force = [2 ** ((score.at - ago(day)).total_seconds() / 86400 / 30) for score in live]
+        good = sum(score.value * each for score, each in zip(live, force, strict=True))
+        assert weights(memory, name, ago(day))["start", "write"] == close_to((good + 0.25) / (sum(force) + 2))
+    assert memory.verify(name) == []

@@ -43,7 +43,7 @@ def test_a_one_raises_every_link_walked_and_a_zero_lowers_it(memory, name, start
 def test_use_alone_changes_nothing(memory, name, start):
     start().observe(score=1, at=ago(1))
     before = weights(memory, name)
-    for _ in range(50):
+    for _ in range(500):
         job = start(route=["write"])
         job.record(job.agent(1), "Done.", cost=5)
     job.abandon("An outage")
@@ -103,7 +103,7 @@ def test_evidence_fades_with_time_however_often_it_is_read(memory, name, start):
     untried = weights(memory, name)["start", "plan"]
     start(route=["plan", "write"]).observe(score=1, at=ago(100))
     fading = [weights(memory, name, ago(days))["start", "plan"] for days in (100, 70, 0, -3000)]
-    for minutes in range(50):
+    for minutes in range(1000):
         weights(memory, name, ago(50) + timedelta(minutes=minutes))
     assert fading[0] > fading[1] > fading[2] > untried
     assert fading[3] == close_to(untried)
@@ -202,3 +202,17 @@ def test_the_order_of_a_dicts_keys_makes_no_other_call(name, start):
     job = start()
     first = job.record(job.agent(1), tool_calls=[{"a": 1, "b": 2}], id=name)
     assert job.record(job.agent(1), tool_calls=[{"b": 2, "a": 1}], id=name) == first
+
+
+def test_a_beaten_page_is_tried_soon_after_it_is_mended(memory, pages, name):
+    def share_of_b():
+        return next(link.share for link in memory.weights(name) if link.target == "b")
+
+    memory.sync(pages(skillset="start: [a, b]", a="", b=""))
+    for _ in range(20):
+        memory.start(name, "Go", route="a").observe(0.8)
+        memory.start(name, "Go", route="b").observe(0)
+    beaten, before = share_of_b(), weights(memory, name)
+    memory.sync(pages(skillset="start: [a, b]", a="", b=("", "Mended prose.")))
+    assert beaten < 0.02 < 0.05 < share_of_b()
+    assert weights(memory, name) == close_to(before)
