@@ -1,5 +1,7 @@
 """The commands that account for what has been learned."""
 
+from dataclasses import asdict
+
 import click
 
 import bpos_graph as bpos
@@ -28,7 +30,8 @@ def why(first: str, target: str | None, skillset: str | None, limit: int, as_jso
         name = skillset or _skillset_with(memory, first, target)
         influences = memory.influences(name, first, target, limit=limit)
         link = next(link for link in memory.weights(name) if (link.source, link.target) == (first, target))
-    return print_json(influences) if as_json else link_views.show_influences(console(), link, influences)
+    data = asdict(link) | {"influences": influences}
+    return print_json(data) if as_json else link_views.show_influences(console(), link, influences)
 
 
 def _skillset_with(memory: "bpos.Memory", source: str, target: str) -> str:
@@ -56,7 +59,7 @@ def verify(skillset: str | None, repair: bool, as_json: bool) -> None:
         found = memory.verify(skillset, repair=repair)
     remaining = [each for each in found if not (repair and each.is_repairable)]
     if as_json:
-        print_json(found)
+        print_json([asdict(each) | {"repaired": each not in remaining} for each in found])
     else:
         for each in found:
             link = f" {each.source} → {each.target}" if each.source else ""

@@ -22,12 +22,13 @@ def show_moves(screen: Console, moves: Sequence[Move]) -> None:
 
 
 def show_weights(screen: Console, links: Sequence[Link]) -> None:
-    grid = table("from", "to", ">share", ">weight", " ")
+    grid = table("", "", ">share", ">weight", " ")
+    grid.columns[0].header, grid.columns[1].header = "from", "to"
     order = {link.source: position for position, link in enumerate(links)}
     links = sorted(links, key=lambda link: (order[link.source], -link.share))
     for before, link in zip([None, *links], links, strict=False):
         source = "" if before and before.source == link.source else link.source
-        tube = text(("━" * max(round(20 * link.weight), 1), "yellow"))
+        tube = text(("━" * max(round(12 * link.weight), 1), "yellow"))
         grid.add_row(text((source, "bold")), text(link.target), _percent(link.share), share(link.weight), tube)
     screen.print(grid)
 
@@ -42,7 +43,7 @@ def show_explanation(screen: Console, explanation: Explanation) -> None:
         if forecast:
             outcome = f"{forecast.outcome:.2f} ± {forecast.doubt:.2f}"
             grid.add_row(text((title, "bold")), outcome, dollars(forecast.cost), text(" → ".join(forecast.route)))
-    screen.print(grid, "", text(explanation.text))
+    screen.print(grid, text("\n", explanation.text))
 
 
 def show_influences(screen: Console, link: Link, influences: Sequence[Influence]) -> None:
@@ -50,7 +51,7 @@ def show_influences(screen: Console, link: Link, influences: Sequence[Influence]
         text((f"{link.source} → {link.target}", "bold"), f"  weight {link.weight:.2f}, share {_percent(link.share)}")
     )
     grid = table(">effect", "at", "job", "~observation")
-    for each in influences:
+    for each in (each for each in influences if abs(each.effect) >= 0.0005):
         seen, effect = each.observation, (f"{each.effect:+.3f}", "green" if each.effect > 0 else "red")
         grid.add_row(
             text(effect),
@@ -58,7 +59,7 @@ def show_influences(screen: Console, link: Link, influences: Sequence[Influence]
             text(seen.job),
             text(one_line(f"{_said(seen)}: {seen.reason or each.objective}")),
         )
-    screen.print("", grid if influences else "No job that walked it has an outcome.")
+    screen.print("", grid if grid.rows else "No observation moves it: it is untried, or its evidence has faded.")
 
 
 def _said(seen: Observation) -> str:

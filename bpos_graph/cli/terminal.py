@@ -1,6 +1,7 @@
 """Print to a terminal, where what agents and users wrote must stay text."""
 
 import json
+import os
 import re
 from dataclasses import asdict, is_dataclass
 from datetime import datetime
@@ -25,7 +26,7 @@ def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     screen = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
-    if not screen.is_terminal:
+    if not screen.is_terminal and "COLUMNS" not in os.environ:
         screen.width = max(screen.width, 120)
     return screen
 

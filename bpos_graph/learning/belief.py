@@ -59,8 +59,8 @@ def _survival(stages: Floats, cells: Ints, rows: Rows, force: Floats) -> Floats:
     refused = judged @ (1 - rows.outcome)
     if not refused:
         return np.ones(len(stages))
-    # Where people only ever refuse, their silence is approval. Where they approve too, it says nothing.
-    silence = (refused / judged.sum()) ** 8
+    # Where people only ever refuse, their silence is approval. With each approval it says less.
+    silence = ((refused + 10) / (judged.sum() + 10)) ** 8
     stood = np.where(rows.reviewed, rows.outcome, 1)
     stood, jobs = _pooled(cells, stood, force * score * np.where(rows.reviewed, 1, silence), len(stages))
     each = np.arange(stages.shape[1])

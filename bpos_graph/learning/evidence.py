@@ -134,7 +134,14 @@ class Evidence:
         best, chosen = value[0].argmax(), self._forecast(belief, links, context)
         if np.isinf(value[0, best]):
             return Comparison(*chosen, None, None)
-        return Comparison(*chosen, *self._forecast(belief, taken[routes.reached(taken)[:, best], best], context))
+        # No link leaves the end, which is the last stage.
+        other = taken[:-1, best][routes.reached(taken)[:-1, best]]
+        return Comparison(*chosen, *self._forecast(belief, other, context))
+
+    def overruled(self) -> Ints:
+        """For each link, how many of the window's jobs through it were scored well and then refused."""
+        rows = self._trails.rows.take(slice(-WINDOW, None))
+        return np.asarray(rows.links[rows.reviewed & (rows.outcome == 0) & (rows.score >= 0.5)].sum(axis=0))
 
     def _guess(
         self, belief: Belief, context: tuple[str, ...], noise: Samples, allowed: Bools | None = None
@@ -158,12 +165,12 @@ class Evidence:
         wear, jobs = 0.5 * good + 1.7 * bad, self._belief(at).jobs
         skips = routes.levels[routes.targets] > routes.levels[routes.sources] + 1
         new = np.exp(-np.where(skips, wear, np.bincount(routes.targets, wear)[routes.targets]))
-        novelty = np.maximum(new * jobs**2 / (jobs**2 + 200**2), self._edited()[routes.targets])
+        novelty = np.maximum(new * jobs**2 / (jobs**2 + 200**2), self.edited()[routes.targets])
         choices = routes.levels[-1] * np.bincount(routes.sources)[routes.sources]
         return np.asarray(DETOUR * (0.5 + self.weights(at)) / choices + NOVELTY * novelty)
 
-    def _edited(self) -> Bools:
-        """The stages whose page has changed since they last ran. Until one runs again, nothing would doubt its past."""
+    def edited(self) -> Bools:
+        """The stages whose page or model has changed since they last ran, and whose past nothing doubts as yet."""
         if self._edits is None:
             last = self._trails.rows.latest_variants()
             today = np.array([variant_hash(conduct) for conduct in self.network.conducts], np.uint32)

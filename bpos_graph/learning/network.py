@@ -28,7 +28,7 @@ class Network:
     worth: float
     half_life: float
     conducts: tuple[str, ...] = field(default=(), repr=False)
-    """A token of what each stage's page says today. Evidence is stored alike whatever these are."""
+    """A token of each stage's page and model as they are today. Evidence is stored alike whatever these are."""
 
 
 class Trail(NamedTuple):

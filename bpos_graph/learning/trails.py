@@ -63,7 +63,7 @@ def label_hash(label: str) -> int:
 
 
 def variant_hash(variant: str) -> int:
-    """The high half stands for the page's conduct, and the low half for all of it."""
+    """The high half stands for the stage's conduct, and the low half for all of it."""
     return _token(variant.partition(":")[0]) & 0xFFFF0000 | (_token(variant) & 0xFFFF or 1)
 
 

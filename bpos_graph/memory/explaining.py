@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from bpos_graph.errors import NotFoundError
 from bpos_graph.graph.database import Database
-from bpos_graph.learning import Choice
+from bpos_graph.learning import Choice, Evidence
 from bpos_graph.memory.arguments import labels
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.learner import Changed, Learner, days
@@ -57,17 +57,14 @@ def explain_route(database: Database, job: Job) -> Explanation:
         job.route, days(job.at), labels(job.context), allowed
     )
     chosen, runner_up = _forecast(ours, our_doubt), _forecast(other, other_doubt or 0) if other else None
-    weights = dict(zip(job.procedure.links, learner.evidence.weights(days(job.at)).tolist(), strict=True))
-    return Explanation(job.id, chosen, runner_up, " ".join(_sentences(job, chosen, runner_up, weights)))
+    return Explanation(job.id, chosen, runner_up, " ".join(_sentences(job, chosen, runner_up, learner.evidence)))
 
 
 def _forecast(choice: Choice, doubt: float) -> Forecast:
     return Forecast(list(choice.route), choice.outcome, doubt, choice.cost)
 
 
-def _sentences(
-    job: Job, ours: Forecast, other: Forecast | None, weights: dict[tuple[str, str], float]
-) -> Iterator[str]:
+def _sentences(job: Job, ours: Forecast, other: Forecast | None, evidence: Evidence) -> Iterator[str]:
     if job.given["route"]:
         yield "Its caller gave the route, so nothing was chosen."
     for verb, names in (("required", job.given["require"]), ("ruled out", job.given["avoid"])):
@@ -78,31 +75,47 @@ def _sentences(
     elif not job.revision:
         yield "No job had ended yet, so every route was as good a guess as any other."
     else:
-        yield from _against(ours, other, job.procedure.worth, was_chosen=not job.given["route"])
-        links = [list(pairwise([START, *forecast.route, END])) for forecast in (ours, other)]
-        fork, other_fork = next(pair for pair in zip(*links, strict=False) if pair[0] != pair[1])
-        yield (
-            f"They part at {fork[0]}, where the link to {fork[1]} weighed {weights[fork]:.2f}"
-            f" and the link to {other_fork[1]} {weights[other_fork]:.2f}."
-        )
+        edited = [name for name, is_edited in zip(evidence.network.stages, evidence.edited(), strict=True) if is_edited]
+        yield from _against(job, ours, other, [name for name in edited if name in ours.route])
+        yield from _at_the_fork(job, ours, other, evidence)
 
 
-def _against(ours: Forecast, other: Forecast, worth: float, was_chosen: bool) -> Iterator[str]:
-    gain, saving = ours.outcome - other.outcome, (other.cost or 0) - (ours.cost or 0)
-    lead, outcomes = gain + saving / worth, f"{ours.outcome:.2f} against {other.outcome:.2f}"
-    costs = f"{dollars(ours.cost)} against {dollars(other.cost)}"
-    if abs(lead) < 0.005:
-        yield f"There was nothing to choose between it and the runner-up ({outcomes})."
-    elif lead > 0 and gain > 0:
-        yield f"It was expected to end better than the runner-up ({outcomes})."
-    elif lead > 0:
-        yield f"It was cheaper ({costs}), which made up for its forecast ({outcomes}) at a worth of {dollars(worth)}."
+def _against(job: Job, ours: Forecast, other: Forecast, edited: list[str]) -> Iterator[str]:
+    worth = job.procedure.worth
+    gain, saving = ours.outcome - other.outcome, ((other.cost or 0) - (ours.cost or 0)) / worth
+    outcomes = f"Its forecast was {ours.outcome:.2f} and the runner-up's {other.outcome:.2f}"
+    costs = f", at {dollars(ours.cost)} and {dollars(other.cost)}, with a good outcome worth {dollars(worth)}"
+    yield f"{outcomes}{costs if abs(saving) >= 0.005 else ''}."
+    if abs(gain + saving) < 0.005:
+        yield "There was nothing to choose between them."
+    elif gain + saving > 0:
+        yield "It won by being cheaper." if saving > gain else "It won by being expected to end better."
+    elif job.given["route"]:
+        yield "The runner-up looked better."
+    elif edited:
+        yield f"The runner-up looked better, but {' and '.join(edited)} had changed and had yet to be tried."
+    elif -(gain + saving) < 2 * (ours.doubt + other.doubt):
+        yield "The runner-up looked better, but within the doubt, so this job went to find out."
     else:
-        yield f"Another route looked better ({outcomes}{f', and {costs}' if saving < 0 else ''})."
-        if was_chosen and -lead < 2 * (ours.doubt + other.doubt):
-            yield "That gap was within the doubt, so this job went to find out."
-        elif was_chosen:
-            yield "This job was one of the few that are sent elsewhere, in case things have changed."
+        yield "The runner-up looked better, but a few jobs are sent elsewhere in case things have changed."
+
+
+def _at_the_fork(job: Job, ours: Forecast, other: Forecast, evidence: Evidence) -> Iterator[str]:
+    walks = [list(pairwise([START, *forecast.route, END])) for forecast in (ours, other)]
+    links = next(pair for pair in zip(*walks, strict=False) if pair[0] != pair[1])
+    places, at, context = [job.procedure.links.index(link) for link in links], days(job.at), labels(job.context)
+    weights = evidence.weights(at)[places]
+    yield (
+        f"They part at {links[0][0]}, where the link to {links[0][1]} weighed {weights[0]:.2f}"
+        f" and the link to {links[1][1]} {weights[1]:.2f}."
+    )
+    for label in context:
+        there = evidence.weights(at, (label,))[places]
+        if there[0] != there[1] and abs(there - weights).max() > 0.1:
+            yield f"On jobs with {label} they weighed {there[0]:.2f} and {there[1]:.2f}."
+    for (_, target), refused in zip(links, evidence.overruled()[places], strict=True):
+        if refused:
+            yield f"Reviewers had refused {refused} of the well-scored jobs that went on to {target}."
 
 
 def influences(database: Database, ledger: Ledger, live: Learner, link: tuple[str, str], limit: int) -> list[Influence]:

@@ -273,7 +273,7 @@ class Job:
         """What an entry keeps of the walk, so that the ledger alone says what was learned."""
         stages = [self.procedure.stages[name] for name in self.route]
         models = [progress.models.get(position) or stage.model or "" for position, stage in enumerate(stages, 1)]
-        walk = {"variants": [f"{stage.page.conduct}:{model}" for stage, model in zip(stages, models, strict=True)]}
+        walk = {"variants": [f"{stage.conduct}:{model}" for stage, model in zip(stages, models, strict=True)]}
         if kind != "failure":
             return walk | {"spent": progress.spent}
         steps = range(1, len(stages) + 1)

@@ -45,7 +45,7 @@ def network_of(skillset: Skillset) -> Network:
         links=tuple((index[source], index[target]) for source, target in skillset.links),
         worth=skillset.worth,
         half_life=skillset.half_life,
-        conducts=("", *(stage.page.conduct for stage in skillset.stages.values()), ""),
+        conducts=("", *(stage.conduct for stage in skillset.stages.values()), ""),
     )
 
 

@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from statistics import mode
 from typing import Any
+
+from neo4j.time import DateTime
 
 from bpos_graph.graph.database import Database
 from bpos_graph.memory.learner import Learner
@@ -50,9 +53,8 @@ def verify(database: Database, skillsets: Skillsets, name: str, repair: bool) ->
 def _links(rebuilt: Learner, links: Sequence[Mapping[str, Any]]) -> Iterator[Discrepancy]:
     """The snapshot is as of its own revision and date, so a writer that has yet to refresh it is no fault."""
     name, unseen = rebuilt.skillset.name, {link: index for index, link in enumerate(rebuilt.skillset.links)}
-    dates = [link["at"].to_native() for link in links if hasattr(link["at"], "tzinfo") and link["at"].tzinfo]
-    at = max(set(dates), key=dates.count, default=None)
-    expected = rebuilt.snapshot(at)
+    dates = [link["at"] for link in links if isinstance(link["at"], DateTime) and link["at"].tzinfo]
+    expected = rebuilt.snapshot(mode(dates).to_native() if dates else None)
     for link in links:
         ends = link["source"], link["target"]
         if (index := unseen.pop(ends, None)) is None:
@@ -60,6 +62,8 @@ def _links(rebuilt: Learner, links: Sequence[Mapping[str, Any]]) -> Iterator[Dis
             continue
         if link["position"] != index:
             yield Discrepancy(name, f"position is {brief(link['position'])}, and the pages give {index}", *ends)
+        if link["at"] not in dates:
+            yield Discrepancy(name, f"weighed_at is {brief(link['at'])}, which isn't a date", *ends)
         for kind in TOLERANCE:
             if _differs(kind, link[kind], right := expected[f"{kind}s"][index]):
                 yield Discrepancy(name, f"{kind} is {brief(link[kind])}, and the ledger gives {right:.6g}", *ends)

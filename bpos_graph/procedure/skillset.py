@@ -31,11 +31,6 @@ class Page:
     source: str | None
     was: list[str]
 
-    @cached_property
-    def conduct(self) -> str:
-        """A hash of what its agent does. Unlike the version, it outlasts a new name, source or link."""
-        return fingerprint(self.text, self.reads, self.instruments, self.until, self.schema)[:8]
-
 
 @dataclass(frozen=True)
 class Stage:
@@ -45,6 +40,12 @@ class Stage:
     page: Page
     alias: str | None
     model: str | None
+
+    @cached_property
+    def conduct(self) -> str:
+        """A hash of what its agent does. Unlike its page's version, it outlasts a new name, source or link."""
+        page = self.page
+        return fingerprint(page.text, page.reads, page.instruments, page.until, page.schema, self.model)[:8]
 
 
 @dataclass(frozen=True)

@@ -132,3 +132,9 @@ def test_the_runner_up_is_the_best_other_route_that_is_allowed():
     assert comparison.chosen_doubt < comparison.runner_up_doubt
     assert evidence.compare(("a",), NOW, (), np.arange(6) != 1).runner_up.route == ("c",)
     assert Evidence(network("a b")).compare(("a", "b"), NOW).runner_up is None
+
+
+def test_one_approval_does_not_turn_every_silence_into_doubt():
+    reviewed = [trail("a", 0, verdict=False)._replace(score=0.95), trail("a", 1, verdict=True)._replace(score=0.95)]
+    scored = [trail(path, score, at=NOW + 1) for _ in range(100) for path, score in (("a", 0.95), ("b", 0.8))]
+    assert share(evidence_of(network("a", "b"), reviewed, scored), "a") > 0.9

@@ -33,7 +33,7 @@ def test_a_route_is_explained_on_what_was_known_when_it_was_chosen(memory, two_w
 def test_cost_and_the_callers_wishes_are_given_as_reasons(memory, two_ways):
     teach(two_ways, ["a"], 0.9, cost=15)
     teach(two_ways, ["b"], 0.8, cost=0.1)
-    assert "It was cheaper" in memory.why(two_ways(seed=0).id).text
+    assert "won by being cheaper" in memory.why(two_ways(seed=0).id).text
     assert memory.why(two_ways(avoid="b").id).text == "Its caller ruled out b. There was no other route."
     assert "gave the route" in memory.why(two_ways(route="a").id).text
 
@@ -56,3 +56,26 @@ def test_a_links_influences_are_exact_and_follow_a_rename(memory, pages, name, s
     assert [each.effect > 0 for each in others] == [True] * 5 + [False]
     with pytest.raises(NotFoundError, match="Did you mean 'start → draft'"):
         memory.influences(name, "start", "drafts")
+
+
+def test_a_short_runner_up_is_forecast_as_it_would_be_if_taken(memory, start):
+    teach(start, ["write"], 0.9, jobs=6, cost=1)
+    teach(start, ["plan", "write", "check"], 0.3, jobs=6, cost=2)
+    short, long = start(route=["write"]), start(route=["plan", "write", "check"])
+    assert memory.why(long.id).runner_up == memory.why(short.id).chosen
+
+
+def test_context_refusals_and_edits_are_named(memory, pages, two_ways):
+    for _ in range(8):
+        for route, repo, score in [("a", "shop", 1), ("b", "shop", 0), ("a", "api", 0), ("b", "api", 1)]:
+            two_ways(route=route, context={"repo": repo}).observe(score)
+    refused = two_ways(route="a")
+    refused.observe(1)
+    refused.refuse("reviewer")
+    text = memory.why(two_ways(context={"repo": "api"}, seed=0).id).text
+    assert "On jobs with repo=api they weighed 0.8" in text
+    assert "refused 1 of the well-scored jobs that went on to a" in text
+
+    memory.sync(pages(skillset="start: [a, b]", a=("", "Mended."), b=""))
+    jobs = (two_ways(context={"repo": "api"}, seed=seed) for seed in range(200))
+    assert "a had changed" in memory.why(next(job for job in jobs if job.route == ["a"]).id).text

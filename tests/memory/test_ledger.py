@@ -61,7 +61,7 @@ def trail(job, ledger, at):
     verdict = "refuse" not in verdicts.values() if verdicts else None
     score = 0.0 if last.get("tests") == "failed" else last.get("score", 1.0 if "tests" in last else None)
     outcome = 0.0 if last.get("tests") == "failed" or verdict is False else 1.0 if verdict else score
-    variants = ("", *(f"{job.procedure.pages[page].conduct}:" for page in job.route), "")
+    variants = ("", *(f"{job.procedure.stages[page].conduct}:" for page in job.route), "")
     stages = ("start", *job.route, "end")
     return Trail(job.id, learner.days(live[0].at), stages, variants, (), outcome, score, verdict, None)
 
