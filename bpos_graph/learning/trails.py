@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -39,7 +39,9 @@ class Rows(NamedTuple):
 
     def join(self, other: "Rows") -> "Rows":
         width = max(self.labels.shape[1], other.labels.shape[1])
-        return Rows._make(map(np.concatenate, zip(self._padded(width), other._padded(width), strict=True)))
+        ours: list[Any] = list(self._padded(width))
+        theirs: list[Any] = list(other._padded(width))
+        return Rows._make(np.concatenate(columns) for columns in zip(ours, theirs, strict=True))
 
     def _padded(self, width: int) -> "Rows":
         missing = width - self.labels.shape[1]

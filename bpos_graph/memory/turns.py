@@ -16,7 +16,8 @@ LONG_PROMPT = 2000
 
 def store_turn(database: Database, agent: Agent, fields: dict[str, Any]) -> tuple[Turn, float | None]:
     """The turn, and what the job had spent with it. For one that was already stored, the second is None."""
-    stored, texts, at = fields | {"at": None}, [], fields["at"].isoformat()
+    stored: dict[str, Any] = fields | {"at": None}
+    texts, at = [], fields["at"].isoformat()
     if fields["tool_calls"] is not None:
         stored["tool_calls"] = json.dumps(fields["tool_calls"], ensure_ascii=False)
     if len(fields["prompt"] or "") > LONG_PROMPT:
