@@ -53,7 +53,7 @@ def solves(repo, revision, task):
     return open_sandbox(folder, folder).run("python3 check.py", Limits(seconds=20)).output.endswith("checked\n")
 
 
-def attempt(memory, repo, task, model, seed):
+def attempt(memory, repo, task, **terms):
     events, began = [], time.perf_counter()
     result = bpos.run(
         memory,
@@ -64,9 +64,8 @@ def attempt(memory, repo, task, model, seed):
         context={"repo": "humaneval"},
         repo=repo,
         pages=SHIPPED / "pages",
-        model=model,
-        seed=seed,
         watch=events.append,
+        **terms,
     )
     seconds, job = time.perf_counter() - began, result.summary
     is_right = solves(repo, job.commit or f"refs/bpos/jobs/{job.id}", task)
@@ -85,11 +84,11 @@ def attempt(memory, repo, task, model, seed):
     )
 
 
-def work(address, home, model, numbered):
+def work(address, home, model, avoid, numbered):
     seed, task = numbered
     open_model(model)
     with bpos.Memory(address) as memory:
-        return attempt(memory, make_repo(home / f"task{seed}", task), task, model, seed)
+        return attempt(memory, make_repo(home / f"task{seed}", task), task, model=model, avoid=avoid, seed=seed)
 
 
 def main():
@@ -97,6 +96,7 @@ def main():
     parser.add_argument("tasks", type=Path, help="HumanEval tasks, as JSON Lines")
     parser.add_argument("--count", type=int, default=20, help="how many, from the shortest up")
     parser.add_argument("--model", default=DEFAULT_LOCAL)
+    parser.add_argument("--avoid", action="append", help="a page to keep off the routes")
     parser.add_argument("--workers", type=int, default=2, help="jobs at once; a local model takes 5 GB in each")
     arguments = parser.parse_args()
     tasks = [json.loads(line) for line in arguments.tasks.read_text(encoding="utf-8").splitlines()]
@@ -106,7 +106,7 @@ def main():
     os.environ.setdefault("RAYON_NUM_THREADS", str(max(os.cpu_count() // arguments.workers, 1)))
     total = Counter()
     with scratch_server() as (address, home), ProcessPoolExecutor(arguments.workers, get_context("spawn")) as pool:
-        for counts in pool.map(partial(work, address, home, arguments.model), enumerate(tasks)):
+        for counts in pool.map(partial(work, address, home, arguments.model, arguments.avoid), enumerate(tasks)):
             total.update(counts)
 
     ours = total["seconds"] - total["model"] - total["tests"]

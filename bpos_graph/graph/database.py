@@ -95,4 +95,6 @@ class Database:
 
 
 def _may_pass(error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
-    return error.is_retryable() or isinstance(error, exceptions.IncompleteCommit)
+    # `IF NOT EXISTS` can still lose a race with another process's migration, and then does nothing when sent again.
+    lost_race = isinstance(error, exceptions.Neo4jError) and str(error.code).endswith("AlreadyExists")
+    return error.is_retryable() or lost_race or isinstance(error, exceptions.IncompleteCommit)
