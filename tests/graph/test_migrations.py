@@ -55,7 +55,9 @@ def test_a_migration_that_was_cut_short_can_run_again(memory, address):
 def test_several_connections_migrate_at_once_and_skip_what_is_applied(memory, address, ship, name):
     label = name.replace("-", "_")
     ship("001_applied.cypher", "This would fail;\n")
-    ship("002_new.cypher", f"CREATE CONSTRAINT {label} IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE;\n")
+    indexes = [f"CREATE INDEX {label}_{key} IF NOT EXISTS FOR (n:{label}) ON (n.{key});\n" for key in "abcd"]
+    constraint = f"CREATE CONSTRAINT {label} IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE;\n"
+    ship("002_new.cypher", "".join([*indexes, constraint]))
     with closing(Unmigrated(address, applied=1)) as database:
         try:
             with ThreadPoolExecutor(4) as pool:
@@ -63,6 +65,8 @@ def test_several_connections_migrate_at_once_and_skip_what_is_applied(memory, ad
             assert memory.query("SHOW CONSTRAINTS YIELD name WHERE name = $label", label=label) == [{"name": label}]
         finally:
             database.run_text(f"DROP CONSTRAINT {label} IF EXISTS")
+            for key in "abcd":
+                database.run_text(f"DROP INDEX {label}_{key} IF EXISTS")
     assert database.noted == [2] * 4
 
 
