@@ -73,7 +73,7 @@ def resume(memory: Memory, id: str, *, instruments: Supplied | None = None, watc
     job = memory.job(id)
     workspace, contract = _workspace(job), Contract.of((job.runner or {})["contract"])
     with _alone(workspace):
-        if _has_ended(job):
+        if job.status != "running":
             workspace.close()
             _commit(job, workspace)
             return Result.of(job)
@@ -91,7 +91,7 @@ def approve(memory: Memory, id: str, by: str, reason: str | None = None) -> Resu
         job.approve(by, reason)
         return Result.of(job)
     workspace = _workspace(job)
-    if not _has_ended(job):
+    if job.status == "running":
         raise ConflictError(f"Job {id} hasn't finished. Let it, or run `bpos resume {id}`.")
     job.approve(by, reason)
     _commit(job, workspace)
@@ -135,10 +135,6 @@ def _commit(job: Job, workspace: Workspace) -> None:
         subject = subject if len(subject) <= 72 else f"{subject[:71]}…"
         commit = workspace.commit(subject if subject == objective else f"{subject}\n\n{objective}")
         job.committed(commit, workspace.branch)
-
-
-def _has_ended(job: Job) -> bool:
-    return any(entry.kind not in ("verdict", "retraction") and not entry.retracted for entry in job.entries)
 
 
 def _workspace(job: Job) -> Workspace:
