@@ -52,7 +52,7 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/has-dev: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) --group dev
+	$(INSTALL) --editable '.[notebooks]' --group dev
 	@touch $@
 
 .venv/has-local: pyproject.toml constraints.txt | $(BIN)/uv

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from bpos_graph.cli import learning, pages, reading, reviewing, running, server
+from bpos_graph.cli import learning, pages, querying, reading, reviewing, running, server, serving
 from bpos_graph.errors import BposError
 
 
@@ -27,7 +27,8 @@ class Commands(click.Group):
     commands=[
         *(pages.init, pages.sync, running.run, running.resume, running.abandon),
         *(reviewing.review, reviewing.approve, reviewing.refuse, reviewing.retract),
-        *(reading.jobs, reading.show, reading.weights, learning.why, learning.verify),
+        *(reading.jobs, reading.show, reading.weights, learning.why, learning.verify, querying.query),
+        *(serving.serve, serving.token),
         *(server.up, server.down, server.status, server.env),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -40,15 +40,15 @@ class Memory:
     """Safe to share between threads. A call that returned is committed."""
 
     def __init__(self, address: Address) -> None:
-        self._database = Database(address)
+        self.database = Database(address)
         try:
-            migrate(self._database)
+            migrate(self.database)
         except BaseException:
-            self._database.close()
+            self.database.close()
             raise
-        self._skillsets = Skillsets(self._database)
+        self._skillsets = Skillsets(self.database)
         self._mask = Masker(address.password)
-        self._store = Store(self._database, Ledger(self._database, self._skillsets), self._mask)
+        self._store = Store(self.database, Ledger(self.database, self._skillsets), self._mask)
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +57,7 @@ class Memory:
         self.close()
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def sync(self, folder: str | os.PathLike[str], *, id: str | None = None, at: When = None) -> list[Skillset]:
         """Check one skillset's folder, or a folder of them, and store all of it or nothing."""
@@ -121,24 +121,24 @@ class Memory:
             raise InputError("route is a walk already made. Name its stages, and leave out require and avoid.")
         contract |= {"digest": check.digest(contract, given), "id": check.name("id", id) or check.new_id()}
         try:
-            return Job(self._store, *starting.start(self._database, self._skillsets, contract, given), is_new=True)
+            return Job(self._store, *starting.start(self.database, self._skillsets, contract, given), is_new=True)
         except (DuplicateError, InputError):
             # A call sent again gets its job, even if today's pages would refuse its route.
-            if not (rows := self._database.run("job", job=contract["id"])):
+            if not (rows := self.database.run("job", job=contract["id"])):
                 raise
         if rows[0]["job"]["digest"] != contract["digest"]:
             raise ConflictError(f"The id {id!r} belongs to a job with other arguments. Use a new id.")
         return self.job(contract["id"])
 
     def job(self, id: str) -> Job:
-        for row in self._database.run("job", job=check.name("id", id, required=True)):
+        for row in self.database.run("job", job=check.name("id", id, required=True)):
             fields = from_properties(row["job"])
             return Job(self._store, self._skillsets.version(fields["skillset"], fields["version"]), fields)
         raise NotFoundError(f"No job has the id {id!r}. `bpos jobs` lists them.")
 
     def find(self, prefix: str) -> Job:
         """The job with this id, or the only one whose id starts so."""
-        ids = [row["id"] for row in self._database.run("job_ids", prefix=check.name("id", prefix, required=True))]
+        ids = [row["id"] for row in self.database.run("job_ids", prefix=check.name("id", prefix, required=True))]
         if len(ids) > 1 and prefix not in ids:
             raise InputError(f"Several jobs' ids start with {prefix!r}: {', '.join(ids)}. Give more of it.")
         return self.job(ids[0] if ids else prefix)
@@ -156,7 +156,7 @@ class Memory:
         """The newest jobs first. A tag from a dict is written `key=value`."""
         if skillset is not None:
             self.skillset(skillset)
-        rows = self._database.run(
+        rows = self.database.run(
             "jobs",
             skillset=skillset,
             status=check.choice("status", status, "running", "finished", "failed", "abandoned"),
@@ -170,14 +170,14 @@ class Memory:
     def awaiting(self, whom: Literal["person", "runner"] = "person", *, repo: str | None = None) -> list[Summary]:
         """The jobs that the gate held for a person, or that the runner has yet to finish or commit. Oldest first."""
         awaits = check.choice("whom", whom, "person", "runner")
-        rows = self._database.run("awaiting", awaits=awaits, repo=storable(check.text("repo", repo)))
+        rows = self.database.run("awaiting", awaits=awaits, repo=storable(check.text("repo", repo)))
         return [build(Summary, from_properties(row["job"])) for row in rows]
 
     def retract(
         self, observation: str, by: str, reason: str | None = None, *, id: str | None = None, at: When = None
     ) -> Observation:
         """Remove an observation's effect at every date. What it superseded stands again."""
-        for row in self._database.run("entry_job", id=check.name("observation", observation, required=True)):
+        for row in self.database.run("entry_job", id=check.name("observation", observation, required=True)):
             return self.job(row["job"]).retract(observation, by, reason, id=id, at=at)
         raise NotFoundError(f"No observation has the id {observation!r}. `bpos show JOB` lists a job's.")
 
@@ -186,7 +186,7 @@ class Memory:
         when, labels = check.time("at", at), check.labels(self._mask(check.pairs("context", context)))
         learner, head = self._skillsets.current(check.name("skillset", skillset, required=True))
         if when and head.latest_at and when < head.latest_at:
-            learner = Learner(self._database, learner.skillset, when).restore(head.revision).advance(head.revision)
+            learner = Learner(self.database, learner.skillset, when).restore(head.revision).advance(head.revision)
         with learner.lock:
             evidence, day = learner.evidence, days(when or datetime.now(UTC))
             weights, shares = evidence.weights(day, labels).tolist(), evidence.shares(day, labels).tolist()
@@ -194,21 +194,21 @@ class Memory:
 
     def why(self, job: str) -> explaining.Explanation:
         """A job's route against the runner-up, on the evidence that there was when it started."""
-        return explaining.explain_route(self._database, self.job(job))
+        return explaining.explain_route(self.database, self.job(job))
 
     def influences(self, skillset: str, source: str, target: str, *, limit: int = 10) -> list[explaining.Influence]:
         """The observations that move a link's weight most today."""
         learner, _ = self._skillsets.current(check.name("skillset", skillset, required=True))
         link = check.text("source", source, required=True), check.text("target", target, required=True)
         return explaining.influences(
-            self._database, self._store.ledger, learner, link, check.count("limit", limit) or 0
+            self.database, self._store.ledger, learner, link, check.count("limit", limit) or 0
         )
 
     def verify(self, skillset: str | None = None, *, repair: bool = False) -> list[verifying.Discrepancy]:
         """Rebuild the weights from the ledger, and give every way in which the database differed."""
         names = self.skillsets() if skillset is None else [check.name("skillset", skillset)]
-        return [each for name in names for each in verifying.verify(self._database, self._skillsets, name, repair)]
+        return [each for name in names for each in verifying.verify(self.database, self._skillsets, name, repair)]
 
     def query(self, cypher: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Rows from Cypher, or from the shipped query of that name. It can only read."""
-        return queries.read(self._database, check.text("the query", cypher, required=True), parameters)
+        return queries.read(self.database, check.text("the query", cypher, required=True), parameters)
