@@ -1,12 +1,13 @@
 """Run a user's Cypher so that it can only read the graph."""
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import islice
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import neo4j
-from neo4j import exceptions, graph, time
+from neo4j import exceptions, graph, spatial, time, vector
 
 from bpos_graph.errors import InputError
 from bpos_graph.graph.database import Database
@@ -16,6 +17,7 @@ from bpos_graph.wording import suggest
 
 MAX_SECONDS = 30.0
 MAX_ROWS = 100_000
+MAX_BYTES = 256_000_000
 
 # A read transaction lets these through, though they reach files, URLs or the server's own affairs.
 _BARRED_OPERATORS = ("LoadCSV", "Terminate", "ShowTransactions", "ShowSettings")
@@ -25,37 +27,90 @@ _HARMLESS_PROCEDURES = (
 )
 
 
-def shipped() -> dict[str, str]:
-    """The queries in `cypher/analysis`, by name."""
-    paths = sorted((SHIPPED / "cypher" / "analysis").glob("*.cypher"))
-    return {path.stem: path.read_text(encoding="utf-8") for path in paths}
+class Rows(list[dict[str, Any]]):
+    """A dict for each row. The `columns` are known even when there are no rows."""
+
+    def __init__(self, columns: Iterable[str], rows: Iterable[dict[str, Any]] = ()) -> None:
+        super().__init__(rows)
+        self.columns = list(columns)
 
 
-def read(database: Database, cypher: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
+@dataclass(frozen=True)
+class Query:
+    name: str
+    description: str
+    """The first line of its comment."""
+    cypher: str
+
+
+def shipped() -> list[Query]:
+    """The queries in `cypher/analysis`, in order of name."""
+    texts = {path.stem: path.read_text(encoding="utf-8") for path in (SHIPPED / "cypher/analysis").glob("*.cypher")}
+    return [Query(name, text.partition("\n")[0].removeprefix("// "), text) for name, text in sorted(texts.items())]
+
+
+def find(name: str) -> Query:
+    queries = {query.name: query for query in shipped()}
+    if name not in queries:
+        raise InputError(f"No shipped query is named {name!r}. {suggest(name, queries)}")
+    return queries[name]
+
+
+def read(database: Database, cypher: str, parameters: dict[str, Any]) -> Rows:
+    """A shipped query has no parameters, so that it runs in any tool. Those given with its name choose its rows."""
+    wanted: dict[str, Any] = {}
     if len(cypher.split()) <= 1 and "(" not in cypher:
-        queries = shipped()
-        if cypher not in queries:
-            raise InputError(f"No shipped query is named {cypher!r}. {suggest(cypher, queries)}")
-        cypher = queries[cypher]
+        cypher, parameters, wanted = find(cypher.strip()).cypher, {}, parameters
     with database.session(neo4j.READ_ACCESS) as session:
         try:
             with session.begin_transaction(timeout=MAX_SECONDS) as transaction:
                 _check(transaction.run(f"EXPLAIN\n{cypher}", parameters).consume())
-                rows = [_plain(dict(record)) for record in islice(transaction.run(cypher, parameters), MAX_ROWS + 1)]
+                rows = _gather(transaction.run(cypher, parameters), wanted)
                 transaction.rollback()
-        except exceptions.ClientError as error:
-            if "TimedOut" in str(error.code):
+                return rows
+        except exceptions.Neo4jError as error:
+            code = str(error.code)
+            if "TimedOut" in code:
                 raise InputError(f"The query ran past its limit of {MAX_SECONDS:g} s. Narrow it.") from None
-            if not str(error.code).startswith(("Neo.ClientError.Statement", "Neo.ClientError.Procedure")):
+            if code.endswith(("OutOfMemoryError", "MemoryLimit", "StackOverFlowError")):
+                raise InputError("The query needs more memory than the server allows it. Narrow it.") from None
+            if ".Statement." not in code and ".Procedure." not in code:
                 raise
             raise InputError(f"The query failed: {_cause(str(error.message))}") from None
         except exceptions.BrokenRecordError as error:
             raise InputError(f"The query gives a value that Python can't hold: {error.__cause__}.") from None
+        except RecursionError:
+            raise InputError("The query's plan or values are nested too deeply. Simplify it.") from None
         except (TypeError, ValueError, OverflowError) as error:
             raise error if isinstance(error, InputError) else InputError(f"The query can't be sent: {error}") from None
-    if len(rows) > MAX_ROWS:
-        raise InputError(f"The query gives more than the limit of {MAX_ROWS:,} rows. Aggregate, or add a LIMIT.")
+
+
+def _gather(result: neo4j.Result, wanted: Mapping[str, Any]) -> Rows:
+    rows, size = Rows(result.keys()), 0
+    try:
+        for column in wanted.keys() - rows.columns:
+            raise InputError(f"This query has no column {column!r} to choose rows by. {suggest(column, rows.columns)}")
+        for record in result:
+            row = _plain(dict(record.items()))
+            if all(row[column] == value or str(row[column]) == str(value) for column, value in wanted.items()):
+                rows.append(row)
+                size += _size(row)
+            if len(rows) > MAX_ROWS:
+                raise InputError(
+                    f"The query gives more than the limit of {MAX_ROWS:,} rows. Aggregate, or add a LIMIT."
+                )
+            if size > MAX_BYTES:
+                raise InputError(f"The query gives more than the limit of {MAX_BYTES / 1e6:g} MB. Return less.")
+    except InputError:
+        result.consume()  # A rollback alone would first buffer the rest of the batch, however large.
+        raise
     return rows
+
+
+def _size(value: Any) -> int:
+    """About how many bytes it takes in memory."""
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return sys.getsizeof(value) + sum(map(_size, parts))
 
 
 def _cause(message: str) -> str:
@@ -89,6 +144,10 @@ def _plain(value: Any) -> Any:
             return value.to_native()
         case time.Duration():
             return value.iso_format()
+        case spatial.Point():
+            return {"srid": value.srid, **dict(zip("xyz", value, strict=False))}
+        case vector.Vector():
+            return value.to_native()
         case graph.Node() | graph.Relationship():
             return _plain(from_properties(dict(value)))
         case graph.Path():
