@@ -54,7 +54,7 @@ class Acting:
             if stage.startswith("fix") and not has_findings:
                 continue
             agent = self.job.agent(position)
-            prompt = self.look(agent) if self.random.random() < 0.55 else agent.prompt
+            prompt = self.look(agent) if self.random.random() < 0.3 else agent.prompt
             match agent.page:
                 case "plan":
                     steps = [f"Make sure of this: {criterion}." for criterion in task.criteria]

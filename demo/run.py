@@ -4,8 +4,12 @@ import os
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+
+import click
+import explore
 
 import bpos_graph as bpos
 from bpos_graph.cli.running import watched
@@ -14,7 +18,7 @@ from bpos_graph.runner.git import git
 from bpos_graph.runner.models import DEFAULT_LOCAL
 
 HERE = Path(__file__).resolve().parent
-HOME = HERE.parent / ".demo"
+HOME = explore.HOME
 
 
 def make_repo() -> Path:
@@ -48,8 +52,17 @@ def main() -> None:
     print("  bpos jobs; bpos weights; bpos down")
 
 
+def offer_explorer() -> None:
+    what = "the explorer on this job, and on five weeks of simulated ones"
+    with suppress(click.Abort):
+        if sys.stdin.isatty() and sys.stdout.isatty() and click.confirm(f"\nOpen {what}?", default=True):
+            explore.main([])
+    print(f"\nFor {what}: make explore")
+
+
 if __name__ == "__main__":
     try:
         main()
     except bpos.BposError as error:
         sys.exit(str(error))
+    offer_explorer()

@@ -7,6 +7,7 @@ import json
 import shutil
 import sys
 from datetime import UTC, datetime, timedelta
+from math import prod
 from pathlib import Path
 from random import Random
 from string import Template
@@ -32,6 +33,8 @@ def simulate(memory: bpos.Memory, skillset: str = SKILLSET, jobs: int = 360, see
     seconds = sorted(Random(seed).sample(range(int(SPAN.total_seconds())), jobs))
     offsets = [timedelta(seconds=each) for each in seconds]
     stored = memory.jobs(skillset, tag="simulated", limit=jobs) if skillset in memory.skillsets() else []
+    if len(stored) == jobs and stored[0].status != "running":
+        return
     latest = max(len(stored) - 1, 0)
     origin = stored[0].at - offsets[latest] if stored else datetime.now(UTC) - SPAN - timedelta(hours=2)
     edited_at = round(jobs * STORY["edit"]["after"])
@@ -85,8 +88,9 @@ def pick_task(random: Random) -> Task:
 def chance(route: list[str], repo: str, is_edited: bool) -> float:
     world, edit, fool = STORY["repos"][repo], STORY["edit"], STORY["fools_the_judge"]
     names = {*route, *(stage.partition("@")[0] for stage in route)}
-    adds = [*world["adds"].items(), (fool["stage"], fool["adds"]), (edit["page"], edit["adds"][repo] * is_edited)]
-    return float(min(max(world["chance"] + sum(more for name, more in adds if name in names), 0.05), 0.97))
+    factors = [*world["times"].items(), (fool["stage"], fool["times"])]
+    factors += [(edit["page"], edit["times"][repo])] * is_edited
+    return float(min(world["chance"] * prod(factor for name, factor in factors if name in names), 0.97))
 
 
 def gate(acting: Acting, doubters: int) -> bool:

@@ -1,28 +1,28 @@
 # The world that simulate.py makes up. The graph is told none of this, and has to find it out from outcomes.
 
-# A route's chance of good work in a repo is `chance`, plus what each of its pages and stages adds.
+# A route's chance of good work in a repo is `chance`, times a factor for each of its pages and stages.
 repos:
   shop: # Small changes, best made at once on the fast model.
-    chance: 0.97
-    adds: {plan: -0.3, write_tests: -0.15, implement@strong: -0.3, review: -0.15}
-    reviewers: [simulated-reviewer-a, simulated-reviewer-c]
+    chance: 0.98
+    times: {plan: 0.5, write_tests: 0.6, implement@strong: 0.65, review: 0.7}
+    reviewers: [simulated-reviewer-a, simulated-reviewer-b, simulated-reviewer-c]
   billing: # Tangled code, which needs the strong model, and a plan once that page is mended.
-    chance: 0.2
-    adds: {plan: -0.1, implement@strong: 0.35, review: -0.1}
+    chance: 0.55
+    times: {plan: 0.6, write_tests: 0.6, implement@fast: 0.5, review: 0.7}
     reviewers: [simulated-reviewer-a, simulated-reviewer-b]
   parser: # Many edge cases, which good tests catch.
-    chance: 0.4
-    adds: {plan: -0.2, write_tests@strong: 0.5, implement@strong: 0.05, review: -0.1}
-    reviewers: [simulated-reviewer-a, simulated-reviewer-b]
+    chance: 0.45
+    times: {plan: 0.6, write_tests@strong: 2.1, review: 0.7}
+    reviewers: [simulated-reviewer-a, simulated-reviewer-b, simulated-reviewer-c]
 
 # Its tests are so weak that flawed work passes them, and the judge with them.
-fools_the_judge: {stage: write_tests@fast, adds: -0.3}
+fools_the_judge: {stage: write_tests@fast, times: 0.6}
 
 edit:
   page: plan
-  after: 0.45 # of the jobs
+  after: 0.4 # of the jobs
   text: Before you answer, search for every caller of what you would change, and give each a step of its own.
-  adds: {shop: 0.15, billing: 0.55, parser: 0.2}
+  times: {shop: 1.2, billing: 3, parser: 1.3}
 
 harsh:
   reviewer: simulated-reviewer-c

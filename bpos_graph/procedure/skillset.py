@@ -4,7 +4,10 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    from bpos_graph.procedure.drawing import Graph
 
 START, END, JUDGE = "start", "end", "judge"
 
@@ -97,6 +100,15 @@ class Skillset:
             for name, stage in self.stages.items()
             for former in stage.page.was
         }
+
+    def to_networkx(self) -> "Graph":
+        """Its stages and links. `memory.graph` gives them with their weights."""
+        from bpos_graph.procedure.drawing import graph
+
+        return graph(self)
+
+    def _repr_svg_(self) -> str | None:
+        return self.to_networkx()._repr_svg_()
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
