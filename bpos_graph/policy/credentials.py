@@ -28,6 +28,7 @@ _SHAPES = [
     _token("sk-", r"(?:(?:ant|proj|svcacct|admin)-[\w-]{16,}|(?:[a-z0-9]{1,9}-){0,2}[A-Za-z0-9]{20,}[\w-]*)"),
     *(_token(f"gh{kind}_", "[A-Za-z0-9]{30,}") for kind in "posur"),
     _token("github_pat_", r"\w{30,}"),
+    _token("bpos_", "[0-9a-f]{64}"),
     _token("glpat-", r"[\w-]{20,}"),
     _token("AKIA", r"[A-Z0-9]{16}\b"),
     _token("ASIA", r"[A-Z0-9]{16}\b"),

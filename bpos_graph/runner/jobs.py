@@ -1,6 +1,6 @@
 """Run a job from its contract to its commit, or take it up where it stopped."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,8 @@ from bpos_graph.runner.sandbox import open_sandbox
 from bpos_graph.runner.walk import Walk
 from bpos_graph.runner.workspace import Workspace
 from bpos_graph.settings import settings
+
+OUR_KEYS = ("repo", "base", "contract")
 
 
 def run(
@@ -87,7 +89,7 @@ def resume(memory: Memory, id: str, *, instruments: Supplied | None = None, watc
 def approve(memory: Memory, id: str, by: str, reason: str | None = None) -> Result:
     """Record a person's approval, and commit the job's work unless somebody's refusal stands."""
     job = memory.job(id)
-    if job.runner is None:
+    if not is_ours(job.runner):
         job.approve(by, reason)
         return Result.of(job)
     workspace = _workspace(job)
@@ -96,6 +98,16 @@ def approve(memory: Memory, id: str, by: str, reason: str | None = None) -> Resu
     job.approve(by, reason)
     _commit(job, workspace)
     return Result.of(job)
+
+
+def commit(job: Job) -> None:
+    """Make the commit that one of our jobs waits for, if it waits for one."""
+    _commit(job, _workspace(job))
+
+
+def is_ours(runner: Mapping[str, Any] | None) -> bool:
+    """Whether a job's `runner` says that `run` started it."""
+    return runner is not None and all(key in runner for key in OUR_KEYS)
 
 
 def _contract(objective: str | Contract, terms: dict[str, Any], defaults: dict[str, Any]) -> Contract:
@@ -133,12 +145,12 @@ def _commit(job: Job, workspace: Workspace) -> None:
         objective = storable(job.objective).replace("\0", "").strip()
         subject = " ".join(objective.split())
         subject = subject if len(subject) <= 72 else f"{subject[:71]}…"
-        commit = workspace.commit(subject if subject == objective else f"{subject}\n\n{objective}")
-        job.committed(commit, workspace.branch)
+        made = workspace.commit(subject if subject == objective else f"{subject}\n\n{objective}")
+        job.committed(made, workspace.branch)
 
 
 def _workspace(job: Job) -> Workspace:
-    if job.runner is None or not {"repo", "base", "contract"} <= job.runner.keys():
+    if job.runner is None or not is_ours(job.runner):
         raise InputError(f"Job {job.id} wasn't started by `bpos run`, so its own runner has to go on with it.")
     if not Path(job.runner["repo"]).is_dir():
         raise NotFoundError(f"Job {job.id}'s work is in {job.runner['repo']}, which isn't here. Run this where it is.")
