@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bpos_graph.graph.queries import Rows
 
 MOST_ROWS_SHOWN = 500
-MOST_CHARACTERS_SHOWN = 80
+MOST_CHARACTERS_SHOWN = 100
 
 
 def _parameters(context: click.Context, option: click.Parameter, items: Sequence[str]) -> dict[str, Any]:

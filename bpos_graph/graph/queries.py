@@ -4,6 +4,8 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any
 
 import neo4j
@@ -16,6 +18,7 @@ from bpos_graph.paths import SHIPPED
 from bpos_graph.wording import suggest
 
 MAX_SECONDS = 30.0
+GRACE_SECONDS = 2.0
 MAX_ROWS = 100_000
 MAX_BYTES = 256_000_000
 
@@ -61,6 +64,30 @@ def read(database: Database, cypher: str, parameters: dict[str, Any]) -> Rows:
     wanted: dict[str, Any] = {}
     if len(cypher.split()) <= 1 and "(" not in cypher:
         cypher, parameters, wanted = find(cypher.strip()).cypher, {}, parameters
+    answers: SimpleQueue[Rows | Exception] = SimpleQueue()
+
+    def answer() -> None:
+        try:
+            answers.put(_run(database, cypher, parameters, wanted))
+        except Exception as error:
+            answers.put(error)
+
+    # The server looks at its clock only between rows, so one long expression would hold the caller for ever.
+    Thread(target=answer, daemon=True).start()
+    try:
+        rows = answers.get(timeout=MAX_SECONDS + GRACE_SECONDS)
+    except Empty:
+        raise _too_slow() from None
+    if isinstance(rows, Exception):
+        raise rows
+    return rows
+
+
+def _too_slow() -> InputError:
+    return InputError(f"The query ran past its limit of {MAX_SECONDS:g} s. Narrow it.")
+
+
+def _run(database: Database, cypher: str, parameters: dict[str, Any], wanted: Mapping[str, Any]) -> Rows:
     with database.session(neo4j.READ_ACCESS) as session:
         try:
             with session.begin_transaction(timeout=MAX_SECONDS) as transaction:
@@ -71,7 +98,7 @@ def read(database: Database, cypher: str, parameters: dict[str, Any]) -> Rows:
         except exceptions.Neo4jError as error:
             code = str(error.code)
             if "TimedOut" in code:
-                raise InputError(f"The query ran past its limit of {MAX_SECONDS:g} s. Narrow it.") from None
+                raise _too_slow() from None
             if code.endswith(("OutOfMemoryError", "MemoryLimit", "StackOverFlowError")):
                 raise InputError("The query needs more memory than the server allows it. Narrow it.") from None
             if ".Statement." not in code and ".Procedure." not in code:
@@ -88,7 +115,7 @@ def read(database: Database, cypher: str, parameters: dict[str, Any]) -> Rows:
 def _gather(result: neo4j.Result, wanted: Mapping[str, Any]) -> Rows:
     rows, size = Rows(result.keys()), 0
     try:
-        for column in wanted.keys() - rows.columns:
+        if (column := next((name for name in wanted if name not in rows.columns), None)) is not None:
             raise InputError(f"This query has no column {column!r} to choose rows by. {suggest(column, rows.columns)}")
         for record in result:
             row = _plain(dict(record.items()))

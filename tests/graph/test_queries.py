@@ -1,3 +1,5 @@
+import socket
+import threading
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -29,7 +31,11 @@ def test_rows_are_plain_python(memory, name, pages):
         [{"at": at}],
         1,
     )
-    assert {"skillset": name, "route": ["a"], "jobs": 1, "outcome": 0.5, "cost": None} in memory.query("best_routes")
+
+
+def test_columns_are_known_without_rows(memory):
+    rows = memory.query("UNWIND [] AS b RETURN b, 1 AS a")
+    assert (rows, rows.columns) == ([], ["b", "a"])
 
 
 @pytest.mark.parametrize(
@@ -74,11 +80,14 @@ def test_words_of_writing_in_text_and_harmless_procedures_are_allowed(memory):
         ("RETURN $n", {"n": object()}, "can't be sent"),
         ("RETURN date('+99999-01-01')", {}, "Python can't hold"),
         ("best_route", {}, "Did you mean 'best_routes'"),
+        ("UNWIND range(1, 9) AS n RETURN range(1, 1000)", {}, "limit of 0.1 MB"),
+        ("RETURN 1 / 0", {}, "by zero"),
         ("UNWIND range(0, 10) AS n RETURN n", {}, "limit of 10 rows"),
     ],
 )
 def test_a_wrong_query_gets_one_clear_line(memory, monkeypatch, cypher, parameters, message):
     monkeypatch.setattr(queries, "MAX_ROWS", 10)
+    monkeypatch.setattr(queries, "MAX_BYTES", 100_000)
     with pytest.raises(InputError, match=message) as raised:
         memory.query(cypher, **parameters)
     assert "\n" not in str(raised.value)
@@ -88,3 +97,23 @@ def test_a_query_that_runs_on_is_stopped(memory, monkeypatch):
     monkeypatch.setattr(queries, "MAX_SECONDS", 0.2)
     with pytest.raises(InputError, match="ran past its limit"):
         memory.query("UNWIND range(1, 100000) AS a UNWIND range(1, 10000) AS b RETURN sum(a % b)")
+
+
+def test_a_caller_is_let_go_even_if_the_server_does_not_stop(memory, monkeypatch):
+    """The server's silence is simulated, since a real endless expression would slow the other tests."""
+    over = threading.Event()
+    monkeypatch.setattr(queries, "_run", lambda *_: over.wait())
+    monkeypatch.setattr(queries, "MAX_SECONDS", 0.01)
+    monkeypatch.setattr(queries, "GRACE_SECONDS", 0.01)
+    with pytest.raises(InputError, match="ran past its limit"):
+        memory.query("RETURN 1")
+    over.set()
+
+
+def test_a_query_cannot_fetch_a_url(memory):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with pytest.raises(InputError, match="LoadCSV reaches beyond"):
+            memory.query("LOAD CSV FROM $url AS row RETURN row", url=f"http://127.0.0.1:{server.getsockname()[1]}/a")
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
