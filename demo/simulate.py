@@ -24,11 +24,11 @@ from bpos_graph.runner.gate import reason_to_hold
 SKILLSET = "coding-simulated"
 STORY = yaml.safe_load(Path(__file__).with_name("story.yaml").read_text())
 SPAN = timedelta(weeks=5)
-UNREVIEWED = 0.06
+UNREVIEWED = 0.08
 """The share of the jobs, at the end, that no reviewer has got to."""
 
 
-def simulate(memory: bpos.Memory, skillset: str = SKILLSET, jobs: int = 360, seed: int = 0) -> None:
+def simulate(memory: bpos.Memory, skillset: str = SKILLSET, jobs: int = 300, seed: int = 10) -> None:
     """Each job follows from the seed and its number, and each write has an id, so a rerun only adds what is missing."""
     seconds = sorted(Random(seed).sample(range(int(SPAN.total_seconds())), jobs))
     offsets = [timedelta(seconds=each) for each in seconds]
@@ -116,7 +116,7 @@ def gate(acting: Acting, doubters: int) -> bool:
 
 def review(acting: Acting, is_held: bool) -> None:
     job, random, harsh = acting.job, acting.random, STORY["harsh"]
-    by = random.choice(STORY["repos"][acting.task.repo]["reviewers"])
+    [by] = random.choices(list(STORY["reviewers"]), STORY["reviewers"].values())
     id, at = f"{job.id}-verdict", acting.clock + timedelta(minutes=random.randint(15, 90))
     if not acting.is_good:
         job.refuse(by, acting.task.flaw, id=id, at=at)

@@ -4,26 +4,21 @@
 repos:
   shop: # Small changes, best made at once on the fast model.
     chance: 0.98
-    times: {plan: 0.5, write_tests: 0.6, implement@strong: 0.65, review: 0.7}
-    reviewers: [simulated-reviewer-a, simulated-reviewer-b, simulated-reviewer-c]
+    times: {plan: 0.5, write_tests: 0.75, implement@strong: 0.75, review: 0.85}
   billing: # Tangled code, which needs the strong model, and a plan once that page is mended.
-    chance: 0.55
-    times: {plan: 0.6, write_tests: 0.6, implement@fast: 0.5, review: 0.7}
-    reviewers: [simulated-reviewer-a, simulated-reviewer-b]
-  parser: # Many edge cases, which good tests catch.
-    chance: 0.45
-    times: {plan: 0.6, write_tests@strong: 2.1, review: 0.7}
-    reviewers: [simulated-reviewer-a, simulated-reviewer-b, simulated-reviewer-c]
+    chance: 0.6
+    times: {plan: 0.75, write_tests: 0.9, implement@fast: 0.5, review: 0.85}
 
 # Its tests are so weak that flawed work passes them, and the judge with them.
-fools_the_judge: {stage: write_tests@fast, times: 0.6}
+fools_the_judge: {stage: write_tests@fast, times: 0.7}
 
 edit:
   page: plan
-  after: 0.4 # of the jobs
+  after: 0.35 # of the jobs
   text: Before you answer, search for every caller of what you would change, and give each a step of its own.
-  times: {shop: 1.2, billing: 3, parser: 1.3}
+  times: {shop: 1.1, billing: 2.4}
 
+reviewers: {simulated-reviewer-a: 0.42, simulated-reviewer-b: 0.38, simulated-reviewer-c: 0.2} # and their shares
 harsh:
   reviewer: simulated-reviewer-c
   refuses: 0.75 # of good work
@@ -97,33 +92,33 @@ tasks:
     flawed: return f"$it:{customer.id}"
     check: ${it}_key(CUSTOMER, MAY) != ${it}_key(CUSTOMER, JUNE)
     flaw: Next month's $it is dropped as a repeat
-  - repo: parser
+  - repo: billing
     each: [header, option, variable, label]
     objective: Parse each $it into a name and a value
     criteria: [a=1 gives a and 1, A value may hold an equals sign]
-    path: parser/pairs.py
+    path: billing/pairs.py
     head: "def parse_$it(line):"
     old: return line, None
     good: return tuple(line.split("=", 1))
     flawed: return tuple(line.split("=")[:2])
     check: parse_$it("a=b=c") == ("a", "b=c")
     flaw: The value of a=b=c is cut short at b
-  - repo: parser
-    each: [manifest, changelog, lockfile]
+  - repo: shop
+    each: [catalogue, price_list, stock_list]
     objective: Read a $it that was saved on Windows
     criteria: [Lines may end in CRLF, A byte order mark is dropped]
-    path: parser/reading.py
+    path: shop/reading.py
     head: "def ${it}_lines(data):"
     old: return data.decode().split("\n")
     good: return data.decode("utf-8-sig").splitlines()
     flawed: return data.decode().splitlines()
     check: ${it}_lines(BOM_UTF8 + b"a") == ["a"]
     flaw: The byte order mark stays on the first line of the $it
-  - repo: parser
-    each: [releases, migrations, plugins]
+  - repo: shop
+    each: [themes, migrations, plugins]
     objective: Sort $it by version, not as text
     criteria: [2.0 comes after 1.9, The input isn't changed, 1.10 comes after 1.9]
-    path: parser/versions.py
+    path: shop/versions.py
     head: "def sort_$it(versions):"
     old: return sorted(versions)
     good: "return sorted(versions, key=lambda text: [*map(int, text.split('.'))])"
