@@ -69,7 +69,7 @@ def query(
         return click.echo(queries.find(cypher).cypher, nl=False)
     else:
         with bpos.connect() as memory:
-            rows = memory.query(cypher, **parameters)
+            rows = queries.read(memory.database, cypher, parameters)
     if as_json:
         return print_json(tables.json_safe(rows))
     if as_csv:

@@ -118,7 +118,7 @@ def _gather(result: neo4j.Result, wanted: Mapping[str, Any]) -> Rows:
         if (column := next((name for name in wanted if name not in rows.columns), None)) is not None:
             raise InputError(f"This query has no column {column!r} to choose rows by. {suggest(column, rows.columns)}")
         for record in result:
-            row = _plain(dict(record.items()))
+            row = _plain(dict(record))
             if all(row[column] == value or str(row[column]) == str(value) for column, value in wanted.items()):
                 rows.append(row)
                 size += _size(row)
