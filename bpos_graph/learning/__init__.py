@@ -1,6 +1,7 @@
 """The rule: from what jobs taught to weights, routes and forecasts. Times are days since the Unix epoch."""
 
 from bpos_graph.learning.evidence import FORMAT, Choice, Comparison, Evidence
+from bpos_graph.learning.flow import Change, Flow
 from bpos_graph.learning.network import Bools, Floats, Network, Trail
 
-__all__ = ["FORMAT", "Bools", "Choice", "Comparison", "Evidence", "Floats", "Network", "Trail"]
+__all__ = ["FORMAT", "Bools", "Change", "Choice", "Comparison", "Evidence", "Floats", "Flow", "Network", "Trail"]

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from bpos_graph.learning.belief import Belief, believe
 from bpos_graph.learning.blas import one_thread
 from bpos_graph.learning.features import Features
+from bpos_graph.learning.flow import thickness
 from bpos_graph.learning.network import Bools, Floats, Ints, Network, Samples, Trail
 from bpos_graph.learning.regression import chance
 from bpos_graph.learning.routes import Routes
@@ -86,8 +87,7 @@ class Evidence:
     @one_thread()
     def weights(self, at: float, context: tuple[str, ...] = ()) -> Floats:
         """Each link's thickness. With a context, on those jobs of the window that carry all its labels."""
-        good, bad = self._flow_at(at, context)
-        return np.asarray((good + 0.25) / (good + bad + 2))
+        return thickness(*self._flow_at(at, context))
 
     @one_thread()
     def shares(self, at: float, context: tuple[str, ...] = ()) -> Floats:

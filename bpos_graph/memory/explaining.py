@@ -13,7 +13,7 @@ from bpos_graph.memory.job import Job
 from bpos_graph.memory.learner import Changed, Learner, days
 from bpos_graph.memory.ledger import Ledger, observation
 from bpos_graph.memory.records import Observation
-from bpos_graph.memory.routes import allowed_links
+from bpos_graph.memory.routes import allowed_links, names_of
 from bpos_graph.memory.standing import Standing
 from bpos_graph.procedure.skillset import END, START
 from bpos_graph.wording import dollars, suggest
@@ -127,7 +127,7 @@ def influences(database: Database, ledger: Ledger, live: Learner, link: tuple[st
     learner = Learner(database, skillset).restore(live.revision).advance(live.revision, saving=False)
     evidence, index = learner.evidence, skillset.links.index(link)
     weight = float(evidence.weights(now)[index])
-    names = [[name, *(former for former, today in skillset.renamed.items() if today == name)] for name in link]
+    names = [names_of(skillset, name) for name in link]
     rows = database.run("walked", skillset=skillset.name, names=names, until=learner.revision, limit=MOST_JOBS_READ)
     objectives = {row["id"]: row["objective"] for row in rows}
     trails = learner.renamed(Changed(*row[:4]).trail() for row in rows)

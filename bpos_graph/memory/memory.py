@@ -6,25 +6,29 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from json import dumps
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from bpos_graph.errors import ConflictError, InputError, NotFoundError
 from bpos_graph.graph import queries
 from bpos_graph.graph.address import Address, locate
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.migrations import migrate
-from bpos_graph.graph.values import from_properties, storable
+from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory import explaining, starting, verifying
+from bpos_graph.memory import explaining, history, listing, stages, starting, verifying
 from bpos_graph.memory.arguments import Scalar, When
 from bpos_graph.memory.job import Job, Store
 from bpos_graph.memory.learner import Learner, days
 from bpos_graph.memory.ledger import Ledger
-from bpos_graph.memory.records import Link, Observation, Summary, build
+from bpos_graph.memory.listing import Filters, Whom
+from bpos_graph.memory.records import Hit, Link, Observation, Summary
 from bpos_graph.memory.skillsets import Skillsets
 from bpos_graph.policy.credentials import Masker
 from bpos_graph.procedure.skillset import Skillset
 from bpos_graph.wording import brief
+
+if TYPE_CHECKING:
+    import networkx
 
 Names = str | Sequence[str] | None
 
@@ -59,8 +63,13 @@ class Memory:
     def close(self) -> None:
         self.database.close()
 
-    def sync(self, folder: str | os.PathLike[str], *, id: str | None = None, at: When = None) -> list[Skillset]:
-        """Check one skillset's folder, or a folder of them, and store all of it or nothing."""
+    def sync(
+        self, folder: str | os.PathLike[str], *, pin: bool = True, id: str | None = None, at: When = None
+    ) -> list[Skillset]:
+        """Check one skillset's folder, or a folder of them, and store all of it or nothing.
+
+        This Memory's jobs then keep to these versions, or without `pin`, follow whatever anyone syncs next.
+        """
         from bpos_graph.procedure.reading import read_skillsets
 
         if not isinstance(folder, str | os.PathLike):
@@ -70,16 +79,17 @@ class Memory:
         ]
         for skillset in skillsets:
             check.name("the name of a skillset's folder", skillset.name)
-        self._skillsets.store(skillsets, check.name("id", id), check.past("at", at))
+        self._skillsets.store(skillsets, check.name("id", id), check.past("at", at), pin)
         return skillsets
 
     def skillsets(self) -> list[str]:
         return self._skillsets.names()
 
-    def skillset(self, name: str) -> Skillset:
-        """The version that the next job would use: the one that this Memory synced, else the latest."""
+    def skillset(self, name: str, version: str | None = None) -> Skillset:
+        """By default the version that the next job would use: the one that this Memory synced, else the latest."""
         name = check.name("skillset", name, required=True)
-        return self._skillsets.version(name, self._skillsets.own.get(name) or self._skillsets.head(name).version)
+        version = check.name("version", version) or self._skillsets.own.get(name)
+        return self._skillsets.version(name, version or self._skillsets.head(name).version)
 
     def start(
         self,
@@ -95,6 +105,7 @@ class Memory:
         seed: int | None = None,
         route: Names = None,
         runner: Mapping[str, Any] | None = None,
+        version: str | None = None,
         id: str | None = None,
         at: When = None,
     ) -> Job:
@@ -119,9 +130,11 @@ class Memory:
             raise InputError(f"runner should be a dict, with any 'repo' as text, not {brief(runner)}.")
         if route is not None and (not given["route"] or require or avoid):
             raise InputError("route is a walk already made. Name its stages, and leave out require and avoid.")
-        contract |= {"digest": check.digest(contract, given), "id": check.name("id", id) or check.new_id()}
+        version = check.name("version", version)
+        contract |= {"digest": check.digest(contract, given, version), "id": check.name("id", id) or check.new_id()}
         try:
-            return Job(self._store, *starting.start(self.database, self._skillsets, contract, given), is_new=True)
+            started = starting.start(self.database, self._skillsets, contract, given, version)
+            return Job(self._store, *started, is_new=True)
         except (DuplicateError, InputError):
             # A call sent again gets its job, even if today's pages would refuse its route.
             if not (rows := self.database.run("job", job=contract["id"])):
@@ -144,34 +157,42 @@ class Memory:
         return self.job(ids[0] if ids else prefix)
 
     def jobs(
-        self,
-        skillset: str | None = None,
-        *,
-        status: str | None = None,
-        tag: str | None = None,
-        repo: str | None = None,
-        before: When = None,
-        limit: int = 50,
+        self, skillset: str | None = None, *, after: str | None = None, limit: int = 50, **filters: Unpack[Filters]
     ) -> list[Summary]:
-        """The newest jobs first. A tag from a dict is written `key=value`."""
-        if skillset is not None:
-            self.skillset(skillset)
-        rows = self.database.run(
-            "jobs",
-            skillset=skillset,
-            status=check.choice("status", status, "running", "finished", "failed", "abandoned"),
-            tag=storable(check.text("tag", tag)),
-            repo=storable(check.text("repo", repo)),
-            before=check.time("before", before) or datetime.max.replace(tzinfo=UTC),
-            limit=check.MAX_COUNT if limit is None else check.count("limit", limit),
-        )
-        return [build(Summary, from_properties(row["job"])) for row in rows]
+        """The newest jobs first. `after` is the id of the last job of the page before."""
+        return listing.jobs(self.database, self._filter(skillset, filters), self._cursor(after), limit)
 
-    def awaiting(self, whom: Literal["person", "runner"] = "person", *, repo: str | None = None) -> list[Summary]:
+    def search(
+        self, text: str, skillset: str | None = None, *, offset: int = 0, limit: int = 50, **filters: Unpack[Filters]
+    ) -> list[Hit]:
+        """The jobs with all these words in their contract, in one turn or in one reason. The best match is first."""
+        return listing.search(self.database, text, self._filter(skillset, filters), offset, limit)
+
+    def _cursor(self, after: str | None) -> Job | None:
+        return None if after is None else self.job(after)
+
+    def _filter(self, skillset: str | None, filters: Filters) -> dict[str, Any]:
+        return listing.checked(None if skillset is None else self.skillset(skillset), filters)
+
+    def awaiting(
+        self,
+        whom: Whom = "person",
+        *,
+        skillset: str | None = None,
+        repo: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> list[Summary]:
         """The jobs that the gate held for a person, or that the runner has yet to finish or commit. Oldest first."""
-        awaits = check.choice("whom", whom, "person", "runner")
-        rows = self.database.run("awaiting", awaits=awaits, repo=storable(check.text("repo", repo)))
-        return [build(Summary, from_properties(row["job"])) for row in rows]
+        wanted = self._filter(skillset, {"repo": repo})
+        return listing.awaiting(self.database, whom, wanted, self._cursor(after), limit)
+
+    def count_awaiting(self, whom: Whom = "person", *, skillset: str | None = None) -> int:
+        return listing.count_awaiting(self.database, whom, self._filter(skillset, {}))
+
+    def unseen(self, skillset: str | None = None, *, limit: int = 20) -> list[Summary]:
+        """A sample of the recent jobs that ended well with nobody looking."""
+        return listing.unseen(self.database, self._filter(skillset, {}), limit)
 
     def retract(
         self, observation: str, by: str, reason: str | None = None, *, id: str | None = None, at: When = None
@@ -189,8 +210,48 @@ class Memory:
             learner = Learner(self.database, learner.skillset, when).restore(head.revision).advance(head.revision)
         with learner.lock:
             evidence, day = learner.evidence, days(when or datetime.now(UTC))
-            weights, shares = evidence.weights(day, labels).tolist(), evidence.shares(day, labels).tolist()
+            weights, shares = evidence.weights(day).tolist(), evidence.shares(day, labels).tolist()
+        if labels:  # The evidence knows the contexts of its newest jobs alone.
+            weights = self.history(skillset, until=when, points=2, context=context).weights[-1].tolist()
         return [Link(*link, *values) for link, *values in zip(learner.skillset.links, weights, shares, strict=True)]
+
+    def history(
+        self,
+        skillset: str,
+        *,
+        since: When = None,
+        until: When = None,
+        points: int = 120,
+        context: Mapping[str, Scalar] | None = None,
+        half_life: float | None = None,
+        without: str | None = None,
+    ) -> history.History:
+        """Today's links' weights at even intervals. `half_life`, and `without` a reviewer, ask what if."""
+        procedure, labels = self.skillset(skillset), check.labels(self._mask(check.pairs("context", context)))
+        if check.number("half_life", half_life) == 0:
+            raise InputError("half_life should be more than 0 days.")
+        flows, revision = self._skillsets.flows(skillset), self._skillsets.head(skillset).revision
+        flow = flows.up_to(revision) if without is None else flows.without(check.name("without", without), revision)
+        span = check.time("since", since), check.time("until", until)
+        dates = history.dates(flow, *span, check.count("points", points) or 0)
+        return history.history(self.database, flow, procedure, dates, float(half_life or procedure.half_life), labels)
+
+    def contexts(self, skillset: str) -> dict[str, int]:
+        """How many jobs with an outcome carry each label, the commonest first."""
+        revision = self._skillsets.head(check.name("skillset", skillset, required=True)).revision
+        return dict(self._skillsets.flows(skillset).up_to(revision).labels().most_common())
+
+    def stage(self, skillset: str, name: str) -> stages.StageReport:
+        """A stage's page and its versions, with the cost and results of the newest jobs through it."""
+        return stages.report(self.database, self.skillset(skillset), check.text("name", name, required=True))
+
+    def graph(
+        self, skillset: str, *, at: When = None, context: Mapping[str, Scalar] | None = None
+    ) -> "networkx.DiGraph[str]":
+        """The procedure with its weights. It draws itself in a notebook."""
+        from bpos_graph.procedure.drawing import graph
+
+        return graph(self.skillset(skillset), self.weights(skillset, at=at, context=context))
 
     def why(self, job: str) -> explaining.Explanation:
         """A job's route against the runner-up, on the evidence that there was when it started."""
@@ -200,9 +261,7 @@ class Memory:
         """The observations that move a link's weight most today."""
         learner, _ = self._skillsets.current(check.name("skillset", skillset, required=True))
         link = check.text("source", source, required=True), check.text("target", target, required=True)
-        return explaining.influences(
-            self.database, self._store.ledger, learner, link, check.count("limit", limit) or 0
-        )
+        return explaining.influences(self.database, self._store.ledger, learner, link, check.count("limit", limit) or 0)
 
     def verify(self, skillset: str | None = None, *, repair: bool = False) -> list[verifying.Discrepancy]:
         """Rebuild the weights from the ledger, and give every way in which the database differed."""

@@ -113,6 +113,17 @@ class Summary:
     repo: str | None
     turns: int
     cost: float | None
+    context: list[str]
+    tags: list[str]
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A job that a search found, with some words around the match. `turn` is the id of the turn that holds them."""
+
+    job: Summary
+    turn: str | None
+    excerpt: str
 
 
 @dataclass(frozen=True)

@@ -84,3 +84,8 @@ def _through(skillset: Skillset, stages: set[str], pages: set[str]) -> Bools:
             finishing.add(source)
     useful = {(source, target) for source, target in links if source in reached and target in finishing}
     return np.array([link in useful for link in skillset.links])
+
+
+def names_of(skillset: Skillset, stage: str) -> list[str]:
+    """Every name under which a stage may be in a stored route."""
+    return [stage, *(former for former, today in skillset.renamed.items() if today == stage)]

@@ -9,6 +9,7 @@ from bpos_graph.errors import ConflictError, NotFoundError
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import to_properties
 from bpos_graph.memory.arguments import digest
+from bpos_graph.memory.history import Flows
 from bpos_graph.memory.learner import Learner
 from bpos_graph.procedure.skillset import END, START, Skillset
 from bpos_graph.wording import suggest
@@ -30,6 +31,7 @@ class Skillsets:
         self._lock = threading.RLock()
         self._versions: dict[tuple[str, str], Skillset] = {}
         self._learners: dict[tuple[str, str], Learner] = {}
+        self._flows: dict[str, Flows] = {}
         self.own: dict[str, str] = {}
         """The version of each skillset that this Memory synced."""
         self.seen: dict[str, str] = {}
@@ -51,8 +53,10 @@ class Skillsets:
 
     def version(self, name: str, version: str) -> Skillset:
         if (name, version) not in self._versions:
-            [(definition,)] = self._database.run("procedure", skillset=name, version=version)
-            self._versions[name, version] = Skillset.from_json(definition)
+            if not (rows := self._database.run("procedure", skillset=name, version=version)):
+                self.head(name)
+                raise NotFoundError(f"{name} has no version {version!r}. Sync its pages, or leave the version out.")
+            self._versions[name, version] = Skillset.from_json(rows[0]["definition"])
         return self._versions[name, version]
 
     def learner(self, name: str, version: str) -> Learner:
@@ -64,17 +68,22 @@ class Skillsets:
                 del self._learners[next(iter(self._learners))]
             return learner
 
+    def flows(self, name: str) -> Flows:
+        with self._lock:
+            return self._flows.setdefault(name, Flows(self._database, name))
+
     def forget(self, name: str) -> None:
         """The next call reads the skillset's evidence afresh."""
         with self._lock:
             self._learners = {key: learner for key, learner in self._learners.items() if key[0] != name}
+            self._flows.pop(name, None)
 
-    def current(self, name: str) -> tuple[Learner, Head]:
+    def current(self, name: str, version: str | None = None) -> tuple[Learner, Head]:
         """The learner that this Memory's next job would use, with all the evidence there is."""
         head = self.head(name)
-        return self.learner(name, self.own.get(name, head.version)).advance(head.revision), head
+        return self.learner(name, version or self.own.get(name, head.version)).advance(head.revision), head
 
-    def store(self, skillsets: Sequence[Skillset], id: str | None, at: datetime | None) -> None:
+    def store(self, skillsets: Sequence[Skillset], id: str | None, at: datetime | None, pin: bool) -> None:
         """All of them or none."""
         now, known = datetime.now(UTC), self.names()
         learners = {}
@@ -91,7 +100,7 @@ class Skillsets:
             rows = []
             if self._database.run("synced", id=id)[0]["digest"] != sync["digest"]:
                 raise ConflictError(f"The id {id!r} was used to sync other pages. Use a new id.") from None
-        self.own |= {skillset.name: skillset.version for skillset in skillsets}
+        (self.own if pin else self.seen).update({skillset.name: skillset.version for skillset in skillsets})
         for name, revision in rows:
             if revision > learners[name].revision:
                 learners[name].advance(revision).weigh()

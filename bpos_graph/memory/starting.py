@@ -18,14 +18,14 @@ from bpos_graph.procedure.skillset import Skillset
 
 
 def start(
-    database: Database, skillsets: Skillsets, contract: dict[str, Any], given: dict[str, Any]
+    database: Database, skillsets: Skillsets, contract: dict[str, Any], given: dict[str, Any], own: str | None
 ) -> tuple[Skillset, dict[str, Any]]:
     """The skillset's version that the job walks, and its node's properties.
 
     The choice is made on what this process knows, and the write checks that it still holds. So a job
     starts in one round trip unless another process has synced or observed since.
     """
-    name, own = contract["skillset"], skillsets.own.get(contract["skillset"])
+    name, own = contract["skillset"], own or skillsets.own.get(contract["skillset"])
     job: dict[str, Any] = contract | {
         "at": contract["at"] or datetime.now(UTC),
         "context": list(labels(given["context"])),
@@ -47,7 +47,7 @@ def start(
         except InputError:
             if is_fresh:
                 raise
-            learner, is_fresh = skillsets.current(name)[0], True
+            learner, is_fresh = skillsets.current(name, own)[0], True
             continue
         job |= {"version": skillset.version, "revision": revision, "route": list(choice.route)}
         job |= {"predicted_outcome": choice.outcome, "predicted_cost": choice.cost}

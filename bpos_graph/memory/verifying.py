@@ -6,10 +6,13 @@ from datetime import UTC, datetime
 from statistics import mode
 from typing import Any
 
+import numpy as np
 from neo4j.time import DateTime
 
 from bpos_graph.graph.database import Database
-from bpos_graph.memory.learner import Learner
+from bpos_graph.memory.arguments import MAX_LEAD
+from bpos_graph.memory.history import Flows
+from bpos_graph.memory.learner import Learner, days
 from bpos_graph.memory.skillsets import Skillsets
 from bpos_graph.wording import brief
 
@@ -39,6 +42,8 @@ def verify(database: Database, skillsets: Skillsets, name: str, repair: bool) ->
         _differs(kind, *pair) for kind in TOLERANCE for pair in zip(ours[f"{kind}s"], theirs[f"{kind}s"], strict=True)
     ):
         found.append(Discrepancy(name, "the saved checkpoint differs from the ledger"))
+    if _has_other_history(database, rebuilt, now):
+        found.append(Discrepancy(name, "the saved history differs from the ledger"))
     if lost := revision - database.run("count_entries", skillset=name, until=revision)[0]["entries"]:
         problem = f"{lost} of the ledger's {revision} entries are missing, and only a backup can bring them back"
         found.append(Discrepancy(name, problem, is_repairable=False))
@@ -48,6 +53,13 @@ def verify(database: Database, skillsets: Skillsets, name: str, repair: bool) ->
         skillsets.forget(name)
         skillsets.learner(name, version).advance(skillsets.head(name).revision).weigh()
     return found
+
+
+def _has_other_history(database: Database, rebuilt: Learner, now: datetime) -> bool:
+    skillset, at = rebuilt.skillset, days(now + MAX_LEAD)
+    flow = Flows(database, skillset.name).up_to(rebuilt.revision)
+    [saved] = flow.series(skillset.links, skillset.renamed, np.array([at]), skillset.half_life).weights
+    return not np.allclose(saved, rebuilt.evidence.weights(at), rtol=0, atol=TOLERANCE["weight"])
 
 
 def _links(rebuilt: Learner, links: Sequence[Mapping[str, Any]]) -> Iterator[Discrepancy]:

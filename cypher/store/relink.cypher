@@ -1,4 +1,4 @@
-// Replace a skillset's links with those that the pages and the ledger give, and drop its checkpoints.
+// Replace a skillset's links with those that the pages and the ledger give, and drop what was saved of its evidence.
 MATCH (skillset:Skillset {name: $skillset})
 SET skillset.lock = true REMOVE skillset.lock
 WITH skillset WHERE skillset.version = $version
@@ -10,6 +10,9 @@ CALL (skillset) {
 CALL () {
   MATCH (checkpoint:Checkpoint {skillset: $skillset}) WHERE checkpoint.key IS NOT NULL AND checkpoint.block >= 0
   DELETE checkpoint
+}
+CALL () {
+  MATCH (flow:Flow {skillset: $skillset}) WHERE flow.block >= 0 DELETE flow
 }
 UNWIND range(0, size($links) - 1) AS position
 MATCH (source:Stage {skillset: $skillset, name: $links[position][0]})

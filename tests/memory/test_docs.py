@@ -3,7 +3,7 @@ import shutil
 from collections import defaultdict
 
 from bpos_graph import Job, Memory
-from bpos_graph.memory import learner
+from bpos_graph.memory import history, learner
 from bpos_graph.paths import SHIPPED
 from bpos_graph.procedure.reading import PageForm, SkillsetForm, read_skillsets
 from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
@@ -59,7 +59,9 @@ def store_one_of_everything(memory, name, pages):
 
 def test_the_graph_holds_exactly_the_labels_relationships_and_properties_documented(memory, name, pages, monkeypatch):
     monkeypatch.setattr(learner, "CHECKPOINT_EVERY", 1)
+    monkeypatch.setattr(history, "BLOCK", 1)
     store_one_of_everything(memory, name, pages)
+    memory.history(name)
     rows = memory.query(
         """
         MATCH (own) WHERE $name IN [own.skillset, own.name, own.id] OR own:BposMigration
