@@ -35,7 +35,8 @@ class Connection:
             self._open()
         except UnavailableError as error:
             self._lose(error)
-        threading.Thread(target=self._watch, daemon=True).start()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
 
     @property
     def memory(self) -> Memory:
@@ -58,7 +59,8 @@ class Connection:
     def close(self) -> None:
         self._closed.set()
         self._lost.set()
-        if self._memory:
+        self._watcher.join(PATIENCE)
+        if self._memory and not self._watcher.is_alive():  # A driver can't be closed while it is in use.
             self._memory.close()
 
     def _lose(self, error: Exception) -> None:
@@ -67,6 +69,7 @@ class Connection:
             self._lost.set()
 
     def _watch(self) -> None:
+        self._warm()
         while self._lost.wait() and not self._closed.wait(RETRY):
             with suppress(BposError):
                 # It may come back on another port. One that its owner stopped stays stopped.
@@ -75,6 +78,14 @@ class Connection:
                 self._open()
                 self._lost.clear()
                 log.warning("Neo4j is back.")
+                self._warm()
+
+    def _warm(self) -> None:
+        """The first read of a long ledger is slow, and nobody should have to wait for it."""
+        with suppress(BposError):
+            for skillset in self.memory.skillsets():
+                if not self._lost.is_set():
+                    self.memory.history(skillset)
 
     def _open(self) -> None:
         with closing(Database(self._address)) as probe:
@@ -88,11 +99,3 @@ class Connection:
         self._memory = memory
         if former:
             former.close()
-        threading.Thread(target=_warm, args=[memory], daemon=True).start()
-
-
-def _warm(memory: Memory) -> None:
-    """The first read of a long ledger is slow, and nobody should have to wait for it."""
-    with suppress(BposError):
-        for skillset in memory.skillsets():
-            memory.history(skillset)

@@ -1,5 +1,4 @@
 import json
-import time
 from urllib.parse import quote
 
 import pytest
@@ -134,10 +133,7 @@ def test_pages_of_a_list_hold_each_item_once(start, runner, name):
     for path in ("/jobs", "/awaiting"):
         assert sorted(job["id"] for job in everything(path)) == sorted(ids)
     assert get(runner, "/awaiting/count", skillset=name) == {"jobs": 5}
-    for _ in range(100):
-        if len(hits := everything("/search", text="zither")) == 5:
-            break
-        time.sleep(0.05)
+    hits = everything("/search", text="zither")
     assert sorted(hit["job"]["id"] for hit in hits) == sorted(ids)
     ok(runner, f"/jobs/{ids[0]}/turns", position=2, reply="Last")
     rest = get(runner, f"/jobs/{ids[0]}/turns", after=get(runner, f"/jobs/{ids[0]}/turns", limit=1)["next"])
