@@ -15,7 +15,8 @@ Slot = str | tuple[str, str, int]
 """A place in a column: a stage, or the lane of a link that passes by."""
 Neighbours = dict[Slot, list[Slot]]
 
-STAGE_HEIGHT, STAGE_ROOM, LANE_ROOM = 42, 100, 30
+STAGE_HEIGHT, STAGE_ROOM, LANE_ROOM = 42, 104, 32
+CROWD, CROWDED_STAGE_ROOM = 12, 72
 LETTER, MOST_LETTERS = 7.4, 26
 SWEEPS = 8
 
@@ -129,7 +130,8 @@ def _heights(columns: list[list[Slot]], before: Neighbours, after: Neighbours) -
 
 def _spread(column: list[Slot], wishes: Sequence[float]) -> dict[Slot, float]:
     """The heights nearest to the wishes that keep the order and the room: isotonic regression, by pooling."""
-    rooms = [STAGE_ROOM if isinstance(slot, str) else LANE_ROOM for slot in column]
+    room = STAGE_ROOM if len(column) < CROWD else CROWDED_STAGE_ROOM
+    rooms = [room if isinstance(slot, str) else LANE_ROOM for slot in column]
     offsets = list(accumulate(((a + b) / 2 for a, b in pairwise(rooms)), initial=0.0))
     pools: list[tuple[float, int]] = []
     for wish, offset in zip(wishes, offsets, strict=True):

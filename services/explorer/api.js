@@ -26,7 +26,8 @@ export const post = async (path, body) => (await request(`/api/${path}`, { body 
 
 /** A token is kept only once it has worked, so a bad link can't sign anyone out. */
 export async function signIn(token) {
-  if (!/^[!-~]+$/.test(token)) throw new Failure(401, "That isn't a token. Paste one that `bpos token create` printed.");
+  if (!/^[!-~]+$/.test(token))
+    throw new Failure(401, "That isn't a token. Paste one that `bpos token create` printed.");
   await request("/api/me", { token });
   localStorage.setItem(TOKEN, token);
 }

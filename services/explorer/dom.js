@@ -3,11 +3,11 @@
 const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 const IN_AN_EMOJI = /[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?[\u200d\ufe0f]$/u;
 
-/** Text with each character that could hide or reorder its neighbours spelled out, as in ‹U+202E›. */
+/** Text with each character that could hide or reorder its neighbours spelled out, as in ⟦U+202E⟧. */
 export function reveal(text) {
   return text.replace(UNSEEN, (letter, at) => {
     if (IN_AN_EMOJI.test(text.slice(Math.max(at - 3, 0), at + 1))) return letter;
-    return `‹U+${letter.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}›`;
+    return `⟦U+${letter.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}⟧`;
   });
 }
 

@@ -4,6 +4,8 @@ import { h } from "./dom.js";
 export const bindings = { everywhere: [], view: [] };
 
 const TYPING = "textarea, select, input:not([type=range])";
+const TYPING_MS = 350;
+let strayAt = -Infinity;
 
 addEventListener("keydown", (event) => {
   // A held Enter or space would press a button again and again, and whichever took its place.
@@ -13,6 +15,9 @@ addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
   if (event.target.matches(TYPING)) return event.key === "Escape" && event.target.blur();
   const action = [...bindings.view, ...bindings.everywhere].find(([key]) => key === event.key)?.[2];
+  // Someone who thinks that a field has the focus is typing words, and their letters aren't commands.
+  const isInAWord = event.timeStamp - strayAt < TYPING_MS;
+  if (/^[\p{L} ]$/u.test(event.key) && (isInAWord || !action)) return (strayAt = event.timeStamp);
   if (!action) return;
   event.preventDefault();
   action();

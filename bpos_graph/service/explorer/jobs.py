@@ -43,7 +43,7 @@ def explore_jobs(
         onward = {"offset": offset + limit}
     else:
         found = [{"job": job} for job in memory.jobs(skillset, after=after, limit=limit + 1, **filters)]
-        onward = {"after": each["job"].id for each in found[limit - 1 : limit]}
+        onward = {"after": found[limit - 1]["job"].id} if found[limit:] else {}
     return {"skillsets": memory.skillsets(), "jobs": found[:limit], "next": onward if found[limit:] else None}
 
 

@@ -4,7 +4,7 @@ const MARGIN = 44;
 const READABLE = 0.72;
 const [LEAST, MOST] = [0.05, 3];
 
-export function camera(frame, scene, size, { onScale, signal }) {
+export function camera(frame, scene, size, { onMove, signal }) {
   let [x, y, scale] = [0, 0, 1];
   let isMoved = false;
   const pointers = new Map();
@@ -13,7 +13,8 @@ export function camera(frame, scene, size, { onScale, signal }) {
   function place(...view) {
     [x, y, scale] = view;
     scene.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
-    onScale(scale);
+    const { width, height } = room();
+    onMove(scale, { x: -x / scale, y: -y / scale, width: width / scale, height: height / scale });
   }
 
   /** Show the whole graph, or if that is smaller than `least`, its start. */
@@ -65,10 +66,12 @@ export function camera(frame, scene, size, { onScale, signal }) {
     zoom(Math.exp(-Math.tanh(event.deltaY / 40) / 4), event.clientX - room().left, event.clientY - room().top);
   });
 
+  const centre = (point) => pan(room().width / 2 - x - point.x * scale, room().height / 2 - y - point.y * scale);
+
   function fitAll() {
     fit();
     isMoved = true;
   }
 
-  return { zoom, bringIn, fitAll, settle: () => isMoved || fit(READABLE) };
+  return { zoom, centre, bringIn, fitAll, settle: () => isMoved || fit(READABLE) };
 }

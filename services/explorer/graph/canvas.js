@@ -3,6 +3,7 @@ import { fill, h, svg } from "../dom.js";
 import { arrow, score } from "../format.js";
 import { camera } from "./camera.js";
 import { network } from "./network.js";
+import { overview } from "./overview.js";
 import { thickness } from "./tube.js";
 
 const DIRECTIONS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] };
@@ -22,10 +23,14 @@ function legend() {
 export function canvas(graph, onSelect, signal) {
   const drawn = network(graph);
   const boxes = [...drawn.stages.values()].filter((box) => !["start", "end"].includes(box.name));
-  const frame = svg("svg", { role: "group", "aria-label": `The stages of ${graph.name}` }, drawn.node);
+  const frame = svg("svg.frame", { role: "group", "aria-label": `The stages of ${graph.name}` }, drawn.node);
   const key = legend();
-  const onScale = (scale) => key.style.setProperty("--scale", scale);
-  const view = camera(frame, drawn.node, { ...graph, startY: drawn.stages.get("start").y }, { onScale, signal });
+  const map = overview(graph, drawn.links, (point) => view.centre(point));
+  function onMove(scale, sight) {
+    key.style.setProperty("--scale", scale);
+    map.show(sight);
+  }
+  const view = camera(frame, drawn.node, { ...graph, startY: drawn.stages.get("start").y }, { onMove, signal });
   const readout = h(".readout");
   let selected = {};
 
@@ -37,7 +42,8 @@ export function canvas(graph, onSelect, signal) {
   function light(selection = selected) {
     const lit = linksOf(selection);
     drawn.light(lit);
-    fill(readout, selection.stage ?? lit.map((link) => [arrow(link), h("b", score(link.weight))]));
+    const words = selection.stage ?? lit.map((link) => [arrow(link), h("b", score(link.weight))]);
+    fill(readout, selection !== selected && words);
   }
 
   function respond(node, selection) {
@@ -82,7 +88,7 @@ export function canvas(graph, onSelect, signal) {
   const button = ([, does, onclick], at) =>
     h("button.quiet", { onclick, "aria-label": does, title: does }, ["−", "+", "Fit"][at]);
   return {
-    node: h(".canvas", frame, readout, key, h(".zoom", keys.map(button))),
+    node: h(".canvas", frame, readout, key, map.node, h(".zoom", keys.map(button))),
     keys: [["s", "Focus the stages", () => boxes[0].node.focus()], ["← ↑ ↓ →", "Move between stages"], ...keys],
     links: drawn.links,
     weigh(weights) {

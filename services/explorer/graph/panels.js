@@ -12,7 +12,13 @@ function recentJobs(filters) {
   const row = (job) => h("li", h("span.grow", jobLink(job.id, job.objective)), simulated(job), standing(job));
   const draw = ({ jobs }) =>
     jobs.length
-      ? [h("ul.rows", jobs.map(({ job }) => row(job))), h("a.onward", { href: href("jobs", filters) }, "See all →")]
+      ? [
+          h(
+            "ul.rows",
+            jobs.map(({ job }) => row(job)),
+          ),
+          h("a.onward", { href: href("jobs", filters) }, "See all →"),
+        ]
       : none("No job has come this way yet.");
   return section(
     "Latest jobs",
@@ -74,10 +80,19 @@ function version({ version, synced_at, text, is_current, results }) {
   const figures = `${plural(results.jobs, "job")} · outcome ${score(results.outcome)} · cost ${dollars(results.cost)}`;
   return h(
     "details.version",
-    h("summary", h("code", version.slice(0, 7)), moment(synced_at), is_current && badge("Current"), h("small", figures)),
+    h(
+      "summary",
+      h("code", version.slice(0, 7)),
+      moment(synced_at),
+      is_current && badge("Current"),
+      h("small", figures),
+    ),
     longText(text),
   );
 }
+
+/** A page's lines were wrapped for an editor, which is wider than the panel. */
+const unwrapped = (text) => text.trim().replace(/(?<=.{70})\n(?=[\p{L}`])/gu, " ");
 
 export function stagePanel(graph, stage, figures) {
   const load = get.bind(null, "explorer/stage", { skillset: graph.name, stage });
@@ -91,7 +106,7 @@ export function stagePanel(graph, stage, figures) {
       "Turns a job": results.turns?.toFixed(1) ?? "unknown",
     }),
     h("p.none", "Over its latest jobs, up to 1,000", model && [", on ", h("code", model)], "."),
-    section("Page", longText(page.text.trim(), "p.text.prose")),
+    section("Page", longText(unwrapped(page.text), "p.text")),
     section("Versions", versions.map(version)),
   ];
   return [later(load, draw), figures, recentJobs({ skillset: graph.name, stage })];

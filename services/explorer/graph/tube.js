@@ -59,7 +59,7 @@ export function tube(link, from, to) {
     const length = Math.hypot(dx, dy) || 1;
     along += length / 2;
     const free = Math.min(distance(point, from), distance(point, to));
-    const wander = (3.4 * Math.sin(along / 31 + seed) + 1.3 * Math.sin(along / 14 + seed * 3)) * Math.tanh(free / 30);
+    const wander = (3.8 * Math.sin(along / 43 + seed) + 0.8 * Math.sin(along / 17 + seed * 3)) * Math.tanh(free / 30);
     const [nx, ny] = [-dy / length, dx / length];
     const pulse = 1 + 0.09 * Math.sin(along / 17 + seed * 2);
     return { x: point[0] + nx * wander, y: point[1] + ny * wander, nx, ny, pulse, flare: Math.exp(-free / 13) };
@@ -79,9 +79,9 @@ export function tube(link, from, to) {
 /** A rounded, slightly uneven shape, `margin` wider all round than a stage's box. */
 export function body({ name, x, y, width, height }, margin) {
   const seed = phase(name) + margin;
-  const round = width > height * 1.3 ? 0.62 : 1;
+  const round = width > height * 1.5 ? 0.62 : 1;
   const bulge = (value) => Math.sign(value) * Math.abs(value) ** round;
-  const uneven = Math.min(0.7 + margin * 0.16, height / 20);
+  const uneven = Math.min(0.7 + margin * 0.16, height / 26);
   const points = Array.from({ length: 56 }, (_, at) => {
     const angle = (at / 56) * 2 * Math.PI;
     const grown = margin + uneven * (Math.sin(3 * angle + seed) + 0.7 * Math.sin(5 * angle + seed * 2));

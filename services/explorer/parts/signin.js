@@ -4,7 +4,13 @@ import { empty, withCode } from "./states.js";
 
 export function signInForm(message, onSignedIn) {
   const problem = h("p.problem", { role: "alert" }, withCode(message));
-  const input = h("input", { type: "password", required: true, placeholder: "Token", "aria-label": "Token" });
+  const input = h("input", {
+    type: "password",
+    autocomplete: "off",
+    required: true,
+    placeholder: "Token",
+    "aria-label": "Token",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     const token = input.value.trim().split("#token=").at(-1);

@@ -25,7 +25,10 @@ function whole(turn) {
 }
 
 /** The start of a reply, or else of its tool calls, without the punctuation of JSON. */
-const opening = ({ reply, tool_calls }) => (reply || tool_calls || "").replace(/^[[{\s]+|"id": "[^"]*",|"/g, "");
+function opening({ reply, tool_calls: calls }) {
+  const text = reply || (calls ?? "").replace(/"id": "[^"]*",|"name":|, "input":/g, "");
+  return /^\s*[[{]/.test(text) ? text.replace(/["[\]{}]/g, "") : text;
+}
 
 function line(turn, opened) {
   function ontoggle() {
@@ -40,7 +43,12 @@ function line(turn, opened) {
     h(
       "summary",
       h("span.none", turn.position),
-      h("span.grow", turn.role !== "assistant" && badge(turn.role), turn.outcome === "rejected" && badge("Rejected", "bad"), opening(turn)),
+      h(
+        "span.grow",
+        turn.role !== "assistant" && badge(turn.role),
+        turn.outcome === "rejected" && badge("Rejected", "bad"),
+        opening(turn),
+      ),
       figure(turn.total_tokens, plural(turn.total_tokens, "token")),
       figure(turn.seconds, seconds(turn.seconds)),
       figure(turn.cost, dollars(turn.cost)),

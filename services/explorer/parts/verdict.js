@@ -1,7 +1,7 @@
 // A reviewer's controls for one job. A verdict never moves on to the next job, so no key can judge one unseen.
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { arrow, change, score } from "../format.js";
+import { arrow, change } from "../format.js";
 import { kbd } from "../keys.js";
 import { badge } from "./bits.js";
 import { none, withCode } from "./states.js";
@@ -14,13 +14,18 @@ function move(link) {
   return h(
     "li",
     h("span", arrow(link)),
-    h("span.none", `${score(link.before)} → ${score(link.after)}`),
+    h("span.none", `${link.before.toFixed(3)} → ${link.after.toFixed(3)}`),
     h(by < 0 ? "b.down" : by > 0 ? "b.up" : "span.none", change(by)),
   );
 }
 
 function standingVerdict({ value, by, reason }) {
-  return h("span.said", value ? badge("Approved", "good") : badge("Refused", "bad"), ` by ${by}`, reason && `: ${reason}`);
+  return h(
+    "span.said",
+    value ? badge("Approved", "good") : badge("Refused", "bad"),
+    ` by ${by}`,
+    reason && `: ${reason}`,
+  );
 }
 
 export function verdictBar(job, me, { onNext, onChange }) {
@@ -35,7 +40,12 @@ export function verdictBar(job, me, { onNext, onChange }) {
   const mine = () => verdicts.find((entry) => entry.by === me.name);
   const mayJudge = () => !isBusy && !mine() && performance.now() - shownAt > UNREAD_MS;
   const button = (selector, text, key, action) =>
-    h(selector, { type: "button", "aria-keyshortcuts": key, onclick: (event) => event.detail > 1 || action() }, text, kbd(key));
+    h(
+      selector,
+      { type: "button", "aria-keyshortcuts": key, onclick: (event) => event.detail > 1 || action() },
+      text,
+      kbd(key),
+    );
 
   async function send(path, body, done) {
     isBusy = true;
@@ -62,20 +72,26 @@ export function verdictBar(job, me, { onNext, onChange }) {
     !isBusy && mine() && send(`observations/${encodeURIComponent(mine().id)}/retract`, {}, "Verdict retracted.");
 
   function askWhy() {
-    if (!mayJudge()) return;
+    if (isBusy || mine()) return;
     const reason = h("input.grow", {
       type: "text",
       required: true,
       pattern: ".*\\S.*",
       placeholder: "What is wrong with it?",
       "aria-label": "Reason",
-      onkeydown: (event) => (event.key === "Escape" ? rest() : event.repeat && event.key === "r" && event.preventDefault()),
+      onkeydown: (event) =>
+        event.key === "Escape" ? rest() : event.repeat && event.key === "r" && event.preventDefault(),
     });
     const onsubmit = (event) => {
       event.preventDefault();
       if (mayJudge()) send(`${jobPath}/refuse`, { reason: reason.value.trim() }, "Refusal recorded.");
     };
-    const refuse = h("button.danger", { onclick: (event) => event.detail > 1 && event.preventDefault() }, "Refuse", kbd("↵"));
+    const refuse = h(
+      "button.danger",
+      { onclick: (event) => event.detail > 1 && event.preventDefault() },
+      "Refuse",
+      kbd("↵"),
+    );
     fill(controls, h("form.row.grow", { onsubmit }, reason, refuse, button("button", "Cancel", "Esc", rest)));
     reason.focus();
   }

@@ -66,7 +66,11 @@ export function draw({ skillsets, graph, history }, page) {
     drawFigures = () => (stage ? stageFigures(drawing.links, stage, choose) : link && linkFigures(link, isNow));
     fill(figures, drawFigures());
     const close = h("button.quiet", { onclick: () => choose({}), "aria-label": "Close" }, "✕");
-    const head = h("header", h("", h("h3", stage ? "Stage" : "Link"), h("h2", stage ?? arrow({ source, target }))), close);
+    const head = h(
+      "header",
+      h("", h("h3", stage ? "Stage" : "Link"), h("h2", stage ?? arrow({ source, target }))),
+      close,
+    );
     if (stage) fill(panel, head, stagePanel(graph, stage, figures));
     else if (link) fill(panel, head, linkPanel(graph, link, figures, history, context));
     else fill(panel, source && [head, none("Today's pages have no such link.")]);
@@ -83,7 +87,8 @@ export function draw({ skillsets, graph, history }, page) {
   }
 
   function drawTimeline(past) {
-    if (!past.jobs.some(Boolean)) return none("No job has ended yet. `bpos run` starts one, and its links will thicken.");
+    if (!past.jobs.some(Boolean))
+      return none("No job has ended yet. `bpos run` starts one, and its links will thicken.");
     const onFrame = (frame) => {
       isNow = frame === past.dates.length - 1;
       drawing.weigh(isNow ? graph.links.map((link) => link.weight) : past.weights[frame]);

@@ -40,8 +40,15 @@ function entry(each) {
 }
 
 function why({ text, chosen, runner_up: other }) {
-  const row = (name, { route, outcome, cost }) => [[name, h("small", route.join(" → "))], score(outcome), dollars(cost)];
-  return [h("p", text), other && table(["Route", "Forecast#", "Cost#"], [row("Taken", chosen), row("Runner-up", other)])];
+  const row = (name, { route, outcome, cost }) => [
+    [name, h("small", route.join(" → "))],
+    score(outcome),
+    dollars(cost),
+  ];
+  return [
+    h("p", text),
+    other && table(["Route", "Forecast#", "Cost#"], [row("Taken", chosen), row("Runner-up", other)]),
+  ];
 }
 
 function heading({ summary }, turns) {
@@ -50,7 +57,13 @@ function heading({ summary }, turns) {
   const label = (name) => (text) => h("a.badge.label", { href: href("jobs", { [name]: text }) }, text);
   return h(
     "header",
-    h("p.row.none", h("a", { href: href("graph", { skillset }) }, skillset), "/", h("code", id), "·", moment(summary.at)),
+    h(
+      "p.row.none",
+      h("a", { href: href("graph", { skillset }) }, skillset),
+      "/",
+      h("code", id),
+      h("span", `· ${moment(summary.at)}`),
+    ),
     h(".row", h("h1.grow", summary.objective), h("a.button", { href: href("review", { job: id }) }, "Open in review")),
     h(
       "p.row",

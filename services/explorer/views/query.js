@@ -50,7 +50,12 @@ function library(shipped, current) {
       "li",
       h(
         "a",
-        { id: `query-${name}`, href: href("query", { name }), "aria-current": name === current && "true", title: description },
+        {
+          id: `query-${name}`,
+          href: href("query", { name }),
+          "aria-current": name === current && "true",
+          title: description,
+        },
         h("span.objective", sentence(name.replaceAll("_", " "))),
         h("small", h("span.grow", description)),
       ),
@@ -61,11 +66,23 @@ function library(shipped, current) {
 export function draw(shipped, page) {
   const chosen = shipped.find(({ name }) => name === page.params.name);
   const cypher = page.params.cypher ?? history.state?.cypher;
-  const editor = h("textarea", { "aria-label": "Cypher", spellcheck: "false" }, cypher ?? chosen?.cypher ?? FIRST);
-  const parameters = h("input.grow", { value: page.params.parameters, placeholder: "Parameters, as JSON", "aria-label": "Parameters" });
+  const editor = h(
+    "textarea",
+    { "aria-label": "Cypher", spellcheck: "false", rows: 9 },
+    cypher ?? chosen?.cypher ?? FIRST,
+  );
+  const parameters = h("input.grow", {
+    value: page.params.parameters,
+    placeholder: "Parameters, as JSON",
+    "aria-label": "Parameters",
+  });
   const status = h("span.none", { role: "status" });
   const output = h(".scroll.output", { tabindex: 0 }, empty("Ask the graph", "Run this query, or pick a shipped one."));
-  const save = h("button", { type: "button", disabled: true, onclick: () => download(ran, chosen?.name ?? "query").catch(explain) }, "Download CSV");
+  const save = h(
+    "button",
+    { type: "button", disabled: true, onclick: () => download(ran, chosen?.name ?? "query").catch(explain) },
+    "Download CSV",
+  );
   let ran = null;
   let runs = 0;
 
@@ -79,7 +96,13 @@ export function draw(shipped, page) {
     event?.preventDefault();
     const [mine, query] = [++runs, editor.value];
     const own = query === chosen?.cypher ? null : query;
-    note({ cypher: encodeURIComponent(query.toWellFormed()).length < LONGEST_IN_URL ? own : null, parameters: parameters.value }, { state: { cypher: query } });
+    note(
+      {
+        cypher: encodeURIComponent(query.toWellFormed()).length < LONGEST_IN_URL ? own : null,
+        parameters: parameters.value,
+      },
+      { state: { cypher: query } },
+    );
     fill(output, loading());
     try {
       const body = { query, parameters: parse(parameters.value) };

@@ -32,7 +32,7 @@ function queue({ skillsets, held, held_count, unseen }, current, skillset) {
     { "aria-label": "Queue" },
     skillsets.length > 1 && chooser("Skillset", skillset, [["", "Every skillset"], ...named(skillsets)], open),
     group("Held by the gate", held_count, held, "Nothing is held."),
-    held_count > held.length && none(`These are the oldest ${held.length}.`),
+    held.length > 0 && held_count > held.length && none(`These are the oldest ${held.length}.`),
     group("Sample of the unseen", unseen.length, unseen, "Nothing went by unseen."),
   );
 }
