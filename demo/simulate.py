@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 
 import yaml
 from acting import Acting, Task
+from rich.progress import track
 
 import bpos_graph as bpos
 from bpos_graph.paths import SHIPPED
@@ -38,7 +39,7 @@ def simulate(memory: bpos.Memory, skillset: str = SKILLSET, jobs: int = 300, see
     latest = max(len(stored) - 1, 0)
     origin = stored[0].at - offsets[latest] if stored else datetime.now(UTC) - SPAN - timedelta(hours=2)
     edited_at = round(jobs * STORY["edit"]["after"])
-    for number in range(latest, jobs):
+    for number in track(range(latest, jobs), "Simulating", transient=True, disable=not sys.stdout.isatty()):
         random, at = Random(f"{seed} {number}"), origin + offsets[number]
         if number in (0, edited_at):
             sync(memory, skillset, number == edited_at, at)
