@@ -52,7 +52,8 @@ def list_tokens(as_json: bool) -> None:
         return print_json(found)
     grid = table("Name", "Role", "Created", "Revoked")
     for each in found:
-        grid.add_row(text(each.name), each.role, when(each.created_at), each.revoked_at and when(each.revoked_at))
+        revoked = when(each.revoked_at) if each.revoked_at else ""
+        grid.add_row(text(each.name), each.role, when(each.created_at), revoked)
     return console().print(grid if found else "There are no tokens. Make one with `bpos token create`.")
 
 
