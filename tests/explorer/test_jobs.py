@@ -62,6 +62,25 @@ def test_a_huge_reply_is_drawn_in_parts_and_a_long_diff_whole(visit, work):
     expect(page.locator(".line.added")).to_have_count(5000)
 
 
+def test_a_thousand_turns_are_listed_in_parts(visit, work):
+    page = visit("jobs", tag="none")
+    turn = {
+        "step": 1,
+        "stage": "plan",
+        "role": "assistant",
+        "reply": "Done",
+        "total_tokens": 3,
+        "seconds": 1,
+        "cost": 0,
+    }
+    turns = [turn | {"id": str(number), "position": number} for number in range(1, 1001)]
+    page.route("**/api/explorer/turns*", lambda route: route.fulfill(json=turns))
+    page.goto(page.url.replace("jobs?tag=none", f"job?id={work().id}"))
+    expect(page.locator(".turn")).to_have_count(100)
+    page.get_by_text("900 turns left").click()
+    expect(page.locator(".turn")).to_have_count(1000)
+
+
 def test_a_query_gives_a_table_a_csv_that_stays_text_and_clear_errors(visit, expected):
     expected.append("422")
     page = visit("query", cypher="RETURN '=1+1' AS formula, null AS nothing, 2 AS two")

@@ -6,12 +6,12 @@ const FRAME_MS = 70;
 const PLAY = "M5 3l8 5-8 5z";
 const PAUSE = "M4 3h2.5v10H4zM9.5 3H12v10H9.5z";
 
-/** The last of the history's dates that isn't after `at`. */
+/** The nearest of the history's dates. They run up to now, so they shift a little between visits. */
 export function frameAt({ dates }, at) {
   const time = Date.parse(at);
   if (Number.isNaN(time)) return dates.length - 1;
-  const found = dates.findLastIndex((date) => Date.parse(date) <= time);
-  return Math.max(found, 0);
+  const gaps = dates.map((date) => Math.abs(Date.parse(date) - time));
+  return gaps.lastIndexOf(Math.min(...gaps));
 }
 
 function activity({ dates, jobs, edits }) {
