@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
@@ -14,6 +15,7 @@ from bpos_graph.graph import embedded
 AMBER, BLUE, GREEN, PURPLE, RED, GREY, INK = "#d18f0f", "#2f6db0", "#2a9274", "#8a5cb0", "#c23b32", "#a8a49b", "#33302a"
 ROOT = Path(__file__).resolve().parent.parent
 
+pd.options.display.max_colwidth = None
 plt.rcParams.update(
     {
         "figure.dpi": 110,
