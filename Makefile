@@ -16,13 +16,19 @@ system_install = $(or $(SYSTEM_INSTALL),$(error Install $(1) with your system's 
 # Debian and Ubuntu ship a Python that can't put pip in a virtual environment until this is installed.
 MISSING_VENV = $(shell $(PYTHON) -c 'import ensurepip' 2>/dev/null || $(PYTHON) -c 'import sys; print("python3.%d-venv" % sys.version_info[1])')
 
-.PHONY: install demo test lint constraints bubblewrap
+.PHONY: install demo explore notebooks test lint constraints bubblewrap
 .NOTPARALLEL:
 
 install: .venv/has-core .venv/has-dev
 
 demo: .venv/has-core $(if $(ANTHROPIC_API_KEY),,.venv/has-local) bubblewrap
 	$(BIN)/python demo/run.py
+
+explore: .venv/has-core
+	$(BIN)/python demo/explore.py
+
+notebooks: install
+	$(BIN)/jupyter lab notebooks
 
 test: install .venv/has-local bubblewrap
 	$(BIN)/python -m pytest

@@ -6,7 +6,7 @@ from hypothesis import settings
 from bpos_graph import Memory
 from tests.pages import write_pages
 
-pytest_plugins = ["tests.neo4j_server", "tests.running"]
+pytest_plugins = ["tests.neo4j_server", "tests.running", "tests.serving"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -268,6 +268,6 @@ class Memory:
         names = self.skillsets() if skillset is None else [check.name("skillset", skillset)]
         return [each for name in names for each in verifying.verify(self.database, self._skillsets, name, repair)]
 
-    def query(self, cypher: str, /, **parameters: Any) -> list[dict[str, Any]]:
+    def query(self, cypher: str, /, **parameters: Any) -> queries.Rows:
         """Rows from Cypher, or from the shipped query of that name. It can only read."""
         return queries.read(self.database, check.text("the query", cypher, required=True), parameters)

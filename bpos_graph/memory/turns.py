@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from bpos_graph.errors import ConflictError
+from bpos_graph.errors import ConflictError, NotFoundError
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import from_properties, to_properties
 from bpos_graph.memory.records import Agent, Turn, build
@@ -41,6 +41,12 @@ def store_turn(database: Database, agent: Agent, fields: dict[str, Any]) -> tupl
 
 def read_turns(database: Database, job: str) -> list[Turn]:
     return [_turn(*row) for row in database.run("turns", job=job)]
+
+
+def read_turn(database: Database, id: str) -> Turn:
+    for row in database.run("turn", id=id):
+        return _turn(*row)
+    raise NotFoundError(f"No turn has the id {id!r}. A job's page lists its turns.")
 
 
 def _turn(turn: Mapping[str, Any], text: Mapping[str, Any] | None, step: int, stage: str) -> Turn:

@@ -4,8 +4,6 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.serving import service  # noqa: F401
-
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 DIFF = "diff --git a/slug.py b/slug.py\n--- a/slug.py\n+++ b/slug.py\n@@ -1 +1 @@\n-return text\n+return text.lower()\n"
 
@@ -32,7 +30,7 @@ def expected():
 
 
 @pytest.fixture
-def visit(profile, service, expected):  # noqa: F811
+def visit(profile, service, expected):
     """Opens a view in a new tab, signed in with a role's token."""
     errors, urls = [], []
 

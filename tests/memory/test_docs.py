@@ -7,6 +7,7 @@ from bpos_graph.memory import history, learner
 from bpos_graph.paths import SHIPPED
 from bpos_graph.procedure.reading import PageForm, SkillsetForm, read_skillsets
 from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
+from bpos_graph.service import tokens
 
 
 def doc(name):
@@ -45,8 +46,8 @@ def store_one_of_everything(memory, name, pages):
     memory.sync(pages(skillset="start: old", old=""), id=name)
     memory.sync(pages(skillset="start: a\nmodels: {fast: claude-haiku-5-5}", a="source: A postmortem"))
     job = memory.start(name, "Go", runner={"repo": "shop"})
-    tokens = dict.fromkeys(["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"], 1)
-    job.record(job.agent(1), prompt="long" * 1000, reasoning="", tool_calls=[1], failures=1, seconds=1, **tokens)
+    usage = dict.fromkeys(["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"], 1)
+    job.record(job.agent(1), prompt="long" * 1000, reasoning="", tool_calls=[1], failures=1, seconds=1, **usage)
     job.record(job.graders()[0], prompt="short", cost=1)
     reviewed = {"gate": "person", "gate_reason": "Asked", "diff": "", "test_output": "", "findings": []}
     job.observe(1, tests="passed", compiled=True, cost=1, graders=[1, 1], **reviewed)
@@ -62,9 +63,11 @@ def test_the_graph_holds_exactly_the_labels_relationships_and_properties_documen
     monkeypatch.setattr(history, "BLOCK", 1)
     store_one_of_everything(memory, name, pages)
     memory.history(name)
+    tokens.create(memory.database, name, "viewer")
+    tokens.revoke(memory.database, name)
     rows = memory.query(
         """
-        MATCH (own) WHERE $name IN [own.skillset, own.name, own.id] OR own:BposMigration
+        MATCH (own) WHERE $name IN [own.skillset, own.name, own.id, own.holder] OR own:BposMigration
         MATCH (own)-[*0..3]->(node)
         OPTIONAL MATCH (node)-[link]->()
         RETURN DISTINCT labels(node) AS labels, keys(node) AS keys, type(link) AS type, keys(link) AS link_keys

@@ -1,16 +1,15 @@
 import pytest
 
 from tests.service.calls import PAGES, ok
-from tests.serving import service  # noqa: F401
 
 
 @pytest.fixture
-def runner(service):  # noqa: F811
+def runner(service):
     return service.clients["runner"]
 
 
 @pytest.fixture
-def reviewer(service):  # noqa: F811
+def reviewer(service):
     return service.clients["reviewer"]
 
 

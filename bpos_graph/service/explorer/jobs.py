@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from bpos_graph.errors import NotFoundError
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory.explaining import Explanation
 from bpos_graph.memory.listing import Filters
 from bpos_graph.memory.records import Turn
 from bpos_graph.memory.result import Result
-from bpos_graph.memory.turns import _turn
+from bpos_graph.memory.turns import read_turn
 from bpos_graph.service import wire
 from bpos_graph.service.access import TheMemory
 from bpos_graph.service.explorer.graphs import drawing
@@ -82,9 +81,7 @@ def explore_turns(memory: TheMemory, id: str) -> list[dict[str, Any]]:
 
 @api.get("/explorer/turn")
 def explore_turn(memory: TheMemory, id: str) -> Turn:
-    for row in memory.database.run("turn", id=check.name("id", id, required=True)):
-        return _turn(*row)
-    raise NotFoundError(f"No turn has the id {id!r}. A job's page lists its turns.")
+    return read_turn(memory.database, check.name("id", id, required=True))
 
 
 @api.get("/explorer/why")
