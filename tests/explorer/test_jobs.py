@@ -1,4 +1,5 @@
 import csv
+import json
 
 from playwright.sync_api import expect
 
@@ -97,3 +98,14 @@ def test_a_query_gives_a_table_a_csv_that_stays_text_and_clear_errors(visit, exp
     expect(page.get_by_role("alert")).to_contain_text("read")
     page.get_by_role("link", name="Best routes").click()
     expect(page.locator("th").first).to_be_visible()
+
+
+def test_parameters_choose_a_shipped_querys_rows_in_the_table_and_the_csv(visit, work, name):
+    work(start={"context": {"repo": "shop"}})
+    work(start={"context": {"repo": "blog"}})
+    page = visit("query", name="receipt", parameters=json.dumps({"skillset": name, "repo": "shop"}))
+    expect(page.locator("td:nth-child(2)")).to_have_text(["shop"])
+    with page.expect_download() as download:
+        page.keyboard.press("d")
+    lines = download.value.path().read_text("utf-8-sig").splitlines()
+    assert [row["repo"] for row in csv.DictReader(lines)] == ["shop"]

@@ -14,8 +14,8 @@ const LONGEST_IN_URL = 4000;
 
 export const load = () => get("queries");
 
-function cell(value) {
-  if (value === null) return h("td.none", "null");
+function cell(value, isNumeric) {
+  if (value === null) return h(isNumeric ? "td.none.number" : "td.none", "null");
   if (typeof value === "number") {
     return h("td.number", { title: String(value) }, Number.isInteger(value) ? value : Number(value.toPrecision(6)));
   }
@@ -24,9 +24,10 @@ function cell(value) {
 
 function grid({ columns, rows }) {
   const cells = (row) => (Array.isArray(row) ? row : columns.map((name) => row[name]));
-  const isNumber = (at) => rows.some((row) => typeof cells(row)[at] === "number");
-  const head = columns.map((name, at) => h(isNumber(at) ? "th.number" : "th", { scope: "col" }, name));
-  const draw = (from, to) => [h("tbody", ...rows.slice(from, to).map((row) => h("tr", cells(row).map(cell))))];
+  const numeric = columns.map((_, at) => rows.some((row) => typeof cells(row)[at] === "number"));
+  const head = columns.map((name, at) => h(numeric[at] ? "th.number" : "th", { scope: "col" }, name));
+  const line = (row) => h("tr", ...cells(row).map((value, at) => cell(value, numeric[at])));
+  const draw = (from, to) => [h("tbody", ...rows.slice(from, to).map(line))];
   return inParts(h("table", h("thead", h("tr", head))), rows.length, 200, "rows", draw);
 }
 
@@ -73,7 +74,7 @@ export function draw(shipped, page) {
   );
   const parameters = h("input.grow", {
     value: page.params.parameters,
-    placeholder: "Parameters, as JSON",
+    placeholder: chosen ? 'Rows to keep, as in {"skillset": "coding"}' : "Parameters, as JSON",
     "aria-label": "Parameters",
   });
   const status = h("span.none", { role: "status" });
@@ -105,7 +106,8 @@ export function draw(shipped, page) {
     );
     fill(output, loading());
     try {
-      const body = { query, parameters: parse(parameters.value) };
+      // Only by its name does a shipped query take parameters, as the rows to keep.
+      const body = { query: own ?? chosen.name, parameters: parse(parameters.value) };
       const found = await post("query", body);
       if (mine !== runs) return;
       [ran, save.disabled] = [body, false];
