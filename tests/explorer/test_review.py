@@ -1,4 +1,7 @@
+import pytest
 from playwright.sync_api import expect
+
+from tests.runner.repos import run_git
 
 
 def read(page):
@@ -79,3 +82,27 @@ def test_a_viewer_has_no_way_to_judge(visit, work):
     expect(page.get_by_role("dialog")).to_contain_text("Next job")
     expect(page.get_by_text("Approve")).to_have_count(0)
     assert verdicts(job) == []
+
+
+@pytest.mark.parametrize("id", [".", ".."])
+def test_a_job_whose_id_a_browser_would_take_out_of_a_path_can_be_judged(visit, work, memory, id):
+    # An id is the whole database's, so an earlier run may have left this one.
+    taken = memory.query("MATCH (job:Job {id: $id}) RETURN job.id", id=id)
+    job = memory.job(id) if taken else work(start={"id": id})
+    before = verdicts(job)
+    page = read(visit("review", job=id))
+    page.keyboard.press("a")
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
+    assert len(verdicts(job)) == len(before) + 1
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    page.keyboard.press("u")
+    expect(page.get_by_text("Verdict retracted.")).to_be_visible()
+    assert verdicts(job) == before
+
+
+def test_approving_a_job_that_the_runner_held_shows_its_commit(visit, run, shop):
+    job = run(review=True).job
+    page = read(visit("review", job=job.id))
+    page.keyboard.press("a")
+    expect(page.locator(".result")).to_contain_text(f"on the branch bpos/{job.id}")
+    expect(page.locator(".result")).to_contain_text(run_git(shop, "rev-parse", f"bpos/{job.id}")[:12])

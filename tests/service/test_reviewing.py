@@ -68,3 +68,9 @@ def test_no_token_can_make_an_approval_touch_a_folder_of_the_hosts(start, runner
     assert ok(reviewer, f"{job}/approve")["note"] == "It now waits for its own runner to commit it."
     assert len(get(runner, "/awaiting", whom="runner", skillset=name)["items"]) == 1
     assert sorted(shop.rglob("*")) == files
+
+
+@pytest.mark.parametrize("role", ["viewer", "runner"])
+@pytest.mark.parametrize("verb", ["approve", "refuse", "retract"])
+def test_the_explorers_verdicts_need_a_reviewer(service, role, verb):
+    assert error(post(service.clients[role], f"/explorer/{verb}?id=any")) == (403, "ForbiddenError")

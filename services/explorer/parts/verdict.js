@@ -3,6 +3,7 @@ import { post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { arrow, change } from "../format.js";
 import { kbd } from "../keys.js";
+import { href } from "../url.js";
 import { badge } from "./bits.js";
 import { none, withCode } from "./states.js";
 
@@ -32,7 +33,6 @@ export function verdictBar(job, me, { onNext, onChange }) {
   const node = h("footer.verdict", { tabindex: -1 });
   const [result, controls] = [h(".result", { role: "status" }), h(".row")];
   const mayReview = ["reviewer", "admin"].includes(me.role);
-  const jobPath = `jobs/${encodeURIComponent(job.summary.id)}`;
   const shownAt = performance.now();
   let verdicts = job.entries.filter((entry) => entry.kind === "verdict" && entry.standing);
   let isBusy = false;
@@ -47,11 +47,11 @@ export function verdictBar(job, me, { onNext, onChange }) {
       kbd(key),
     );
 
-  async function send(path, body, done) {
+  async function send(verb, id, body, done) {
     isBusy = true;
     node.setAttribute("aria-busy", true);
     try {
-      const { observation, moves, note } = await post(path, body);
+      const { observation, moves, note } = await post(`explorer${href(verb, { id })}`, body);
       const said = h("p", h("b", done), " ", note && withCode(note));
       fill(result, said, h("ul.moves", { "aria-label": "Links that moved" }, moves.map(move)));
       verdicts = verdicts.filter((entry) => entry !== mine()).concat(observation.kind === "verdict" ? observation : []);
@@ -67,9 +67,8 @@ export function verdictBar(job, me, { onNext, onChange }) {
     node.removeAttribute("aria-busy");
   }
 
-  const approve = () => mayJudge() && send(`${jobPath}/approve`, {}, "Approval recorded.");
-  const undo = () =>
-    !isBusy && mine() && send(`observations/${encodeURIComponent(mine().id)}/retract`, {}, "Verdict retracted.");
+  const approve = () => mayJudge() && send("approve", job.summary.id, {}, "Approval recorded.");
+  const undo = () => !isBusy && mine() && send("retract", mine().id, {}, "Verdict retracted.");
 
   function askWhy() {
     if (isBusy || mine()) return;
@@ -84,7 +83,7 @@ export function verdictBar(job, me, { onNext, onChange }) {
     });
     const onsubmit = (event) => {
       event.preventDefault();
-      if (mayJudge()) send(`${jobPath}/refuse`, { reason: reason.value.trim() }, "Refusal recorded.");
+      if (mayJudge()) send("refuse", job.summary.id, { reason: reason.value.trim() }, "Refusal recorded.");
     };
     const refuse = h(
       "button.danger",
