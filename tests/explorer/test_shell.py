@@ -72,3 +72,11 @@ def test_a_page_on_another_port_can_neither_read_nor_judge_nor_frame(visit, prof
 def test_no_file_turns_text_into_markup():
     parsers = re.compile(r"innerHTML|outerHTML|insertAdjacentHTML|DOMParser|document\.write|createContextualFragment")
     assert [path.name for path in FOLDER.rglob("*.js") if parsers.search(path.read_text("utf-8"))] == []
+
+
+def test_an_unknown_url_of_any_depth_gets_the_explorers_page_unless_it_is_the_apis(visit, service, expected):
+    expected.append("404")
+    expect(visit("jobs/a/b").locator("h2")).to_have_text("Not found")
+    viewer = service.clients["viewer"]
+    assert viewer.get("/no/where").json()["error"] == "NotFoundError"
+    assert (viewer.post("/no/where").status_code, viewer.get("/verify").status_code) == (404, 405)

@@ -5,6 +5,7 @@ from string import Template
 
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import HTMLResponse
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from bpos_graph.paths import SHIPPED
 from bpos_graph.procedure.skillset import fingerprint
@@ -12,6 +13,15 @@ from bpos_graph.procedure.skillset import fingerprint
 FOLDER = SHIPPED / "services" / "explorer"
 TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 FOR_GOOD = {"Cache-Control": "public, max-age=31536000, immutable"}
+
+
+class _View(PathConvertor):
+    """Any path but the API's, whose 404 and 405 stay JSON."""
+
+    regex = "(?!api/).*"
+
+
+register_url_convertor("view", _View())
 
 
 def router() -> APIRouter:
@@ -32,7 +42,7 @@ def router() -> APIRouter:
         return Response(files[name], media_type=TYPES[PurePosixPath(name).suffix], headers=FOR_GOOD)
 
     @routes.get("/")
-    @routes.get("/{view}")
+    @routes.get("/{view:view}")
     async def explorer_page(view: str = "graph") -> Response:
         return HTMLResponse(page, 200 if f"views/{view}.js" in files else 404, {"Cache-Control": "no-cache"})
 
