@@ -2,6 +2,7 @@
 
 import time
 from http import HTTPStatus
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from prometheus_client import Histogram
@@ -96,11 +97,21 @@ def _check_size(size: int) -> None:
         raise HTTPException(413, f"A request may hold up to {MAX_BYTES:,} bytes. Send less.")
 
 
+def _fault(fault: dict[str, Any]) -> str:
+    """Without the value at fault, which may be megabytes, or a credential."""
+    place = ".".join(map(str, fault["loc"]))[:200]
+    if fault["type"] == "json_invalid":
+        return f"The body isn't JSON from character {fault['loc'][1] + 1} ({fault['ctx']['error']}). Check its quoting."
+    if place == "body":
+        return "Send a JSON object, or {} for no arguments, with the header `Content-Type: application/json`."
+    if fault["type"].startswith("datetime") and fault["loc"][0] == "query":
+        return f"{place} should be a date such as 2027-01-31T09:00Z. In a URL, write an offset's + as %2B."
+    return f"{place}: {fault['msg']}."
+
+
 def problem(error: Exception) -> Json:
     if isinstance(error, RequestValidationError):
-        # Without the value at fault, which may be megabytes, or a credential.
-        faults = [f"{'.'.join(map(str, each['loc']))[:200]}: {each['msg']}." for each in error.errors()[:5]]
-        error = errors.InputError(" ".join(faults))
+        error = errors.InputError(" ".join(map(_fault, error.errors()[:5])))
     elif isinstance(error, HTTPException) and error.status_code == 400:
         error = errors.InputError("The body can't be read as JSON. Send it in UTF-8, and not nested so deeply.")
     elif isinstance(error, RecursionError):
