@@ -61,6 +61,8 @@ def find(name: str) -> Query:
 
 def read(database: Database, cypher: str, parameters: dict[str, Any]) -> Rows:
     """A shipped query has no parameters, so that it runs in any tool. Those given with its name choose its rows."""
+    if not cypher.strip():
+        raise InputError("The query is empty. Give Cypher, or the name of a shipped query.")
     wanted: dict[str, Any] = {}
     if len(cypher.split()) <= 1 and "(" not in cypher:
         cypher, parameters, wanted = find(cypher.strip()).cypher, {}, parameters

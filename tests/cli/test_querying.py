@@ -70,3 +70,8 @@ def test_a_long_table_says_what_it_left_out(query, monkeypatch):
 )
 def test_a_mistake_gets_a_clear_error(query, arguments, code, message):
     assert message in query(*arguments, code=code)
+
+
+def test_an_empty_file_is_called_empty(query, tmp_path):
+    (file := tmp_path / "mine.cypher").write_text("\n")
+    assert "The query is empty" in query("-f", str(file), code=1)
