@@ -27,7 +27,7 @@ function whole(turn) {
 /** The start of a reply, or else of its tool calls, without the punctuation of JSON. */
 function opening({ reply, tool_calls: calls }) {
   const text = reply || (calls ?? "").replace(/"id": "[^"]*",|"name":|, "input":/g, "");
-  return /^\s*[[{]/.test(text) ? text.replace(/["[\]{}]/g, "") : text;
+  return /^\s*[[{]/.test(text) ? text.replace(/: ?\[\]/g, ": none").replace(/["[\]{}]/g, "") : text;
 }
 
 function line(turn, opened) {
