@@ -4,7 +4,20 @@ from typing import Any
 
 import click
 
-from bpos_graph.cli import learning, pages, querying, reading, reviewing, running, server, serving
+from bpos_graph.cli import (
+    agents,
+    history,
+    learning,
+    observing,
+    pages,
+    querying,
+    reading,
+    reviewing,
+    running,
+    server,
+    serving,
+    skills,
+)
 from bpos_graph.errors import BposError
 
 
@@ -28,7 +41,15 @@ class Commands(click.Group):
         *(pages.init, pages.sync, running.run, running.resume, running.abandon),
         *(reviewing.review, reviewing.approve, reviewing.refuse, reviewing.retract),
         *(reading.jobs, reading.show, reading.weights, learning.why, learning.verify, querying.query),
-        *(serving.serve, serving.token),
+        *(serving.serve, serving.token, agents.mcp, observing.observe, skills.doctor),
+        click.Group(
+            "import",
+            [skills.import_skills, history.import_runs, history.import_ledger],
+            help="Bring in skills, runs or a whole memory.",
+        ),
+        click.Group(
+            "export", [skills.export_skill, history.export_ledger], help="Write out a skill, or the whole memory."
+        ),
         *(server.up, server.down, server.status, server.env),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

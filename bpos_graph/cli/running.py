@@ -22,6 +22,7 @@ INTERRUPTED = 130
 @click.option("--test", "-t", metavar="COMMAND", help="Runs the tests, at the repo's root.")
 @click.option("--build", metavar="COMMAND", help="Shows that the code compiles.")
 @click.option("--review", is_flag=True, default=None, help="Send the job to a person, whatever its score.")
+@click.option("--since", metavar="COMMIT", help="For reviewing: what HEAD adds to this.  [default: HEAD~1]")
 @click.option("--model", metavar="ID", help="Run every stage on this: claude-…, openai:NAME, local:REPO or local.")
 @click.option("--skillset", metavar="NAME", help="[default: coding]")
 @click.option("--pages", type=click.Path(path_type=Path), help="The folder of pages.  [default: pages]")
@@ -39,7 +40,7 @@ def run(objective: str, pages: Path | None, as_json: bool, **terms: Any) -> None
     """Run a job in this git repo.
 
     OBJECTIVE says what to do, or names a contract's YAML file. The job works in a worktree of its own, and
-    ends as a commit on a branch or waits for a person. The exit code is 0 if it committed, and 3 if not.
+    ends as a commit on a branch or waits for a person. The exit code is 0 if it was accepted, and 3 if not.
     """
     from bpos_graph.runner.git import repo_root
 
@@ -50,7 +51,7 @@ def run(objective: str, pages: Path | None, as_json: bool, **terms: Any) -> None
     repo_root(Path.cwd())
     with bpos.connect() as memory:
         result = watched(partial(bpos.run, memory, contract, pages=pages, **terms), as_json)
-    raise SystemExit(0 if result.summary.commit else NOT_COMMITTED)
+    raise SystemExit(0 if result.is_accepted else NOT_COMMITTED)
 
 
 @click.command()
@@ -75,7 +76,7 @@ def resume(job: str | None, as_json: bool) -> None:
                 click.echo(harmless(str(error)), err=True)
     if not unfinished:
         click.echo("No job of this repo is unfinished.", err=as_json)
-    raise SystemExit(1 if errors else 0 if all(result.summary.commit for result in results) else NOT_COMMITTED)
+    raise SystemExit(1 if errors else 0 if all(result.is_accepted for result in results) else NOT_COMMITTED)
 
 
 @click.command()

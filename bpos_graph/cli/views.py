@@ -81,6 +81,8 @@ def show_result(screen: Console, result: Result) -> None:
         screen.print()
         for line in result.diff.rstrip("\n").split("\n"):
             screen.print(text((line.removesuffix("\r"), _DIFF_COLOURS.get(line[:1], ""))), soft_wrap=True)
+    elif answer := job.gate and result.answer:
+        screen.print(text("\n", answer), soft_wrap=True)
     screen.print()
     show_failure(screen, result)
     grid = table("", "")
@@ -94,10 +96,11 @@ def show_result(screen: Console, result: Result) -> None:
     if result.findings and not grid.rows:
         grid.add_row("Findings", text(str(result.findings)))
     graders = f"  (graders {share(job.first_grader)} and {share(job.second_grader)})"
+    passed = "commits on its own" if result.diff else "accepted"
     rows = {
         "Tests": "doesn't compile" if job.compiled is False else job.tests or (job.gate and "none were run"),
         "Score": job.score is not None and share(job.score) + graders * (job.first_grader is not None),
-        "Gate": job.gate and ("commits on its own" if job.gate == "commit" else f"to a person: {job.gate_reason}"),
+        "Gate": job.gate and (passed if job.gate == "commit" else f"to a person: {job.gate_reason}"),
         "Status": job.status != "finished" and job.status + f": {job.reason}" * bool(job.reason),
         "Verdict": job.verdict,
         "Outcome": share(job.outcome) if job.outcome is not None else "none yet, so it has taught nothing",
@@ -136,7 +139,7 @@ def _by_criterion(result: Result) -> dict[str, list[dict[str, Any]]]:
 def as_data(result: Result) -> dict[str, Any]:
     job = result.job
     contract = {"criteria": job.criteria, "constraints": job.constraints, "context": job.context, "tags": job.tags}
-    ending = {"branch": result.branch, "diff": result.diff, "test_output": result.test_output}
+    ending = {"branch": result.branch, "diff": result.diff, "answer": result.answer, "test_output": result.test_output}
     learned = {"findings": result.findings, "prediction": job.prediction, "moves": result.moves}
     return asdict(result.summary) | contract | ending | learned
 

@@ -15,6 +15,7 @@ from bpos_graph.memory.ledger import Ledger, observation
 from bpos_graph.memory.prices import price
 from bpos_graph.memory.progress import Progress
 from bpos_graph.memory.records import Agent, Observation, Prediction, Summary, Turn, build
+from bpos_graph.memory.standing import SKIPPED
 from bpos_graph.memory.turns import read_turns, store_turn
 from bpos_graph.policy.credentials import Masker
 from bpos_graph.procedure.skillset import Skillset
@@ -75,6 +76,12 @@ class Job:
     @property
     def turns(self) -> list[Turn]:
         return read_turns(self._store.database, self.id)
+
+    @property
+    def answer(self) -> str | None:
+        """That of the last stage to give one."""
+        answers = Progress.read(self._store.database, self.id).answers
+        return next((answers[step] for step in range(len(self.route), 0, -1) if step in answers), None)
 
     @property
     def observations(self) -> list[Observation]:
@@ -273,14 +280,19 @@ class Job:
         """What an entry keeps of the walk, so that the ledger alone says what was learned."""
         stages = [self.procedure.stages[name] for name in self.route]
         models = [progress.models.get(position) or stage.model or "" for position, stage in enumerate(stages, 1)]
-        walk = {"variants": [f"{stage.conduct}:{model}" for stage, model in zip(stages, models, strict=True)]}
-        if kind != "failure":
-            return walk | {"spent": progress.spent}
+        variants = [f"{stage.conduct}:{model}" for stage, model in zip(stages, models, strict=True)]
+        walk = {"variants": variants, "spent": progress.spent}
+        if kind != "failure" and not self.given.get("may_skip"):
+            return walk
+        answers, reached = progress.answers, max([self._reached, *progress.models])
         steps = range(1, len(stages) + 1)
-        is_done = all(step in progress.answers or agents.passes_through(self, step, progress.answers) for step in steps)
-        reached = max([self._reached, *progress.models])
-        is_whole = is_done or (self.given["route"] and not reached)
-        return walk | {"spent": progress.spent, "links": len(stages) + 1 if is_whole else max(reached, 1)}
+        undone = [step for step in steps if step not in answers and not agents.passes_through(self, step, answers)]
+        if self.given.get("may_skip"):
+            # The stage at which a job fails has no answer either, but it wasn't skipped.
+            skipped = set(undone) - ({max(reached, 1)} if kind == "failure" else set())
+            walk["variants"] = [SKIPPED if step in skipped else variants[step - 1] for step in steps]
+        is_whole = not undone or (self.given["route"] and not reached)
+        return walk | ({"links": len(stages) + 1 if is_whole else max(reached, 1)} if kind == "failure" else {})
 
 
 def _signed(by: str, reason: str | None) -> dict[str, Any]:

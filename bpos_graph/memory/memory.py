@@ -106,6 +106,7 @@ class Memory:
         route: Names = None,
         runner: Mapping[str, Any] | None = None,
         version: str | None = None,
+        may_skip: bool = False,
         id: str | None = None,
         at: When = None,
     ) -> Job:
@@ -126,6 +127,8 @@ class Memory:
             "route": check.texts("route", route),
             "runner": self._mask(check.as_json("runner", runner)),
         }
+        if check.choice("may_skip", may_skip, True, False):
+            given["may_skip"] = True
         if runner is not None and not (isinstance(runner, Mapping) and isinstance(runner.get("repo", ""), str)):
             raise InputError(f"runner should be a dict, with any 'repo' as text, not {brief(runner)}.")
         if route is not None and (not given["route"] or require or avoid):

@@ -29,6 +29,16 @@ class Result:
     """Where its commit is, if it has one."""
     moves: list[Move]
 
+    @property
+    def answer(self) -> str | None:
+        """The work of a job that changed no file."""
+        return None if self.diff else self.job.answer
+
+    @property
+    def is_accepted(self) -> bool:
+        """Whether it committed, or the gate let its answer through."""
+        return bool(self.summary.commit) or (self.summary.gate == "commit" and not self.diff)
+
     @classmethod
     def of(cls, job: Job, moves: list[Move] | None = None) -> Self:
         entries = [entry for entry in reversed(job.entries) if not entry.retracted]

@@ -11,6 +11,8 @@ Entry = Mapping[str, Any]
 """An Entry node's properties, with its date as `micros` since the epoch."""
 
 MICROS_A_DAY = 86_400_000_000
+SKIPPED = ""
+"""The variant of a stage that its agent skipped. No link of the procedure leads to a stage of this name."""
 
 
 @dataclass(slots=True)
@@ -114,12 +116,14 @@ class Standing:
             return None
         first = next(entry for entry in self.entries if entry.get("value") is not None)
         walked = 1 + (self.said("failure", "links") or len(route) + 1)
-        cost = self.last("cost")
+        cost, variants = self.last("cost"), first["variants"]
+        if SKIPPED in variants:
+            route = [variant and stage for stage, variant in zip(route, variants, strict=True)]
         return Trail(
             job=job,
             at=first["micros"] / MICROS_A_DAY,
             stages=(START, *route, END)[:walked],
-            variants=("", *first["variants"], "")[:walked],
+            variants=("", *variants, "")[:walked],
             context=tuple(context),
             outcome=outcome,
             score=self.unreviewed_outcome,

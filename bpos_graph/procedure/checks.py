@@ -7,7 +7,7 @@ import networkx as nx
 
 from bpos_graph.procedure.answers import schema_problem
 from bpos_graph.procedure.document import Document
-from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
+from bpos_graph.procedure.shipped import CHECKS, INSTRUMENTS, SCHEMAS
 from bpos_graph.procedure.skillset import END, JUDGE, START, Page, Skillset
 from bpos_graph.wording import brief, suggest
 
@@ -73,8 +73,10 @@ def _instruments(skillset: Skillset, page: Page, document: Document) -> Iterator
         for index, name in enumerate(names):
             if name not in known:
                 yield document.problem(f"unknown instrument {name!r}. {suggest(name, known)}", key, index)
-            elif key == "until" and name in INSTRUMENTS and name != "tests":
+            elif key == "until" and name in INSTRUMENTS and name not in CHECKS:
                 yield document.problem(f"{name!r} can't pass or fail. Use `tests` or an instrument of your own.", key)
+            elif name == "answer" and page.name != JUDGE:
+                yield document.problem("'answer' is for the judge. A stage's prompt has the earlier ones.", key, index)
             elif key == "reads" and name in INSTRUMENTS and INSTRUMENTS[name].schema["required"]:
                 yield document.problem(f"{name!r} needs arguments. Move it to `instruments`.", key, index)
 

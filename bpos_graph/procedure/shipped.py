@@ -36,11 +36,17 @@ INSTRUMENTS = {
     ),
     "diff": Signature("See everything that this job has changed so far.", closed()),
     "tests": Signature("Run the contract's tests.", closed()),
+    "citations": Signature("Check that each footnote of this job's documents quotes its source exactly.", closed()),
+    "change": Signature("See the change that is under review, with its commits' messages.", closed()),
+    "answer": Signature("The job's last answer.", closed()),
     "run": Signature(
         "Run a shell command at the repo's root, with no network. Changes that it makes to files are discarded.",
         closed(command=TEXT),
     ),
 }
+
+CHECKS = ("tests", "citations")
+"""Those that pass or fail."""
 
 SCHEMAS = {
     "edits": closed(

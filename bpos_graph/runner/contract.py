@@ -19,6 +19,8 @@ class Contract(Form):
     """The command that shows that the code compiles. Without one, changed Python files are compiled."""
     image: str | None = None
     review: bool = False
+    since: str = "HEAD~1"
+    """For pages that read `change`: it is what HEAD adds to this commit or branch."""
 
     skillset: str = "coding"
     model: str | None = None

@@ -38,7 +38,7 @@ def _is_evidence(judgement: Judgement) -> bool:
     """A good score that may have come from dodging the tests, or from doing nothing, waits for a person's word."""
     if judgement.tests == "failed" or judgement.score is None:
         return judgement.tests == "failed"
-    is_suspect = judgement.touched_tests or judgement.ran_fewer_tests or not judgement.diff
+    is_suspect = judgement.touched_tests or judgement.ran_fewer_tests or not (judgement.diff or judgement.answer)
     return judgement.score < MIN_SCORE or not is_suspect
 
 
@@ -60,6 +60,6 @@ def reason_to_hold(judgement: Judgement, review: bool = False) -> str | None:
         return f"its score of {judgement.score:.2f} is under {MIN_SCORE:.2f}"
     if not judgement.saw_whole_diff:
         return "its diff is too long for the judge to see whole"
-    if not judgement.diff:
+    if not (judgement.diff or judgement.answer):
         return "it changed nothing"
     return "a review was asked for" if review else None

@@ -111,3 +111,20 @@ def _run(
         said = " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
         raise GitError(folder, said or f"exit code {done.returncode}")
     return done.stdout
+
+
+def fork_point(repo: Path, since: str) -> str:
+    """The last commit that HEAD shares with `since`."""
+    commit = find_commit(repo, since)
+    fork = commit and git(repo, "merge-base", commit, "HEAD", ok=(0, 1))
+    if not fork or fork == head(repo):
+        why = "HEAD adds nothing to it" if fork else "it is no commit that HEAD grew from"
+        raise InputError(f"There is no change to review since {since!r}: {why}. Name the branch it left, with --since.")
+    return fork
+
+
+def change_since(repo: Path, since: str, commit: str) -> str:
+    messages = git(repo, "log", "--no-show-signature", "--reverse", "--format=%h %B", f"{since}..{commit}", "--")
+    return (
+        f"{messages.strip()}\n\n{git(repo, 'diff-tree', '-rp', '--no-ext-diff', '--no-textconv', since, commit, '--')}"
+    )

@@ -10,6 +10,7 @@ from bpos_graph.errors import AgentError
 from bpos_graph.procedure.answers import validate
 from bpos_graph.procedure.shipped import INSTRUMENTS, closed
 from bpos_graph.procedure.skillset import Instrument
+from bpos_graph.runner import citations
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.cutting import cut, fit
 from bpos_graph.runner.events import Checked, Watch, unwatched
@@ -35,6 +36,10 @@ class Instruments:
     restore: Callable[[], None]
     """Discards what a command did to the files."""
     supplied: Supplied = field(default_factory=dict)
+    change: str = ""
+    """The change under review."""
+    answer: str = ""
+    """The job's last answer, once it is being judged."""
     watch: Watch = unwatched
     checked: dict[str, Ran] = field(default_factory=dict)
     """Each check's last run. Whoever changes the files clears it."""
@@ -62,6 +67,10 @@ class Instruments:
                 return files.search(**arguments)
             case "diff":
                 return self.changes()[0] or "Nothing has changed."
+            case "change":
+                return self.change or "No change is under review."
+            case "answer":
+                return self.answer or "No stage answered."
             case "run":
                 return report(arguments["command"], self.run(arguments["command"]))
         if name in self.supplied:
@@ -70,12 +79,15 @@ class Instruments:
         return report(self.command(name) or name, ran) if ran else "The contract names no test command."
 
     def command(self, name: str) -> str | None:
-        return self.contract.test if name == "tests" else self.own[name].run
+        return self.own[name].run if name in self.own else self.contract.test if name == "tests" else name
 
     def check(self, name: str) -> Ran | None:
-        """Run the tests or a team's own command, once for each state of the files."""
+        """Run the tests, the check of citations or a team's own command, once for each state of the files."""
         if name not in self.checked and (command := self.command(name)):
-            self.checked[name] = self.run(command)
+            is_ours = name == "citations"
+            self.checked[name] = (
+                citations.check(Files(self.folder), self.changes()[1]) if is_ours else self.run(command)
+            )
             self.watch(Checked(name, self.checked[name]))
         return self.checked.get(name)
 

@@ -19,7 +19,7 @@ from bpos_graph.runner.budget import Budget, RouteFailed
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.events import Judging, Started, Watch, unwatched
 from bpos_graph.runner.gate import gate
-from bpos_graph.runner.git import head, repo_root, unsaved
+from bpos_graph.runner.git import change_since, fork_point, head, repo_root, unsaved
 from bpos_graph.runner.instruments import Instruments, Supplied
 from bpos_graph.runner.judge import judge_with
 from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
@@ -50,6 +50,8 @@ def run(
     skillset = memory.skillset(contract.skillset)
     readiness.check_stages(skillset, contract, instruments or {})
     workspace = Workspace(root, new_id(), head(root))
+    if _reviews(skillset):
+        contract = contract.model_copy(update={"since": fork_point(root, contract.since)})
     with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments) as tools:
         tests_run = readiness.check_commands(tools)
         job = memory.start(
@@ -108,6 +110,10 @@ def commit(job: Job) -> None:
 def is_ours(runner: Mapping[str, Any] | None) -> bool:
     """Whether a job's `runner` says that `run` started it."""
     return runner is not None and all(key in runner for key in OUR_KEYS)
+
+
+def _reviews(skillset: Skillset) -> bool:
+    return any("change" in page.reads + page.instruments for page in (*skillset.pages.values(), skillset.judge))
 
 
 def _contract(objective: str | Contract, terms: dict[str, Any], defaults: dict[str, Any]) -> Contract:
@@ -184,6 +190,7 @@ def _opened(
             changes=lambda: (workspace.diff(), workspace.changed()),
             restore=workspace.restore,
             supplied=supplied or {},
+            change=change_since(workspace.repo, contract.since, workspace.base) if _reviews(skillset) else "",
         )
     finally:
         workspace.close()

@@ -47,6 +47,8 @@ class Judgement:
     """Each grader's findings. Empty if the code doesn't compile, or if a grader's answer can't be read."""
     saw_whole_diff: bool = True
     ran_fewer_tests: bool = False
+    answer: str = ""
+    """The work of a job whose judge reads an answer, where others' is a diff."""
 
     @property
     def graders(self) -> list[float]:
@@ -85,13 +87,18 @@ def judge_with(
     built = _build(instruments, [path for path, how in changed.items() if how != "deleted"])
     if built and built.code != 0:
         return Judgement(diff, touched, compiled=False, tests=None, test_output=built.output, grades=[])
-    tested = instruments.check("tests")
+    reads = job.procedure.judge.reads
+    instruments.answer = job.answer or "" if "answer" in reads else ""
+    # Tests say nothing of a job that only answers, such as a review of the change that broke them.
+    tested = None if "answer" in reads and not diff else instruments.check("tests")
+    tests_now = count_run(tested) if tested else None
+    if "citations" in reads and not (tested and tested.code != 0):
+        tested = instruments.check("citations")
     talks = [_grader(job, agent, number, instruments, earlier) for number, agent in enumerate(job.graders(), 1)]
     try:
         grades = [_grade(talk, number) for number, talk in enumerate(talks, 1)]
     except RouteFailed:
         grades = []
-    tests_now = count_run(tested) if tested else None
     openings = [f"\n{talk.turns[0].prompt}" for talk in talks if talk.turns and "diff" in talk.agent.reads]
     return Judgement(
         diff,
@@ -101,7 +108,8 @@ def judge_with(
         test_output=tested.output if tested else None,
         grades=grades,
         saw_whole_diff=not any(MARK in text.partition("\n# Diff\n")[2].partition("\n# ")[0] for text in openings),
-        ran_fewer_tests=tests_now == 0 or (tests_now or 0) < (tests_before or 0),
+        ran_fewer_tests=bool(diff) and (tests_now == 0 or (tests_now or 0) < (tests_before or 0)),
+        answer=instruments.answer,
     )
 
 

@@ -51,7 +51,7 @@ def explore_job(memory: TheMemory, id: str) -> dict[str, Any]:
     job = memory.job(id)
     result = Result.of(job)
     bulk = {"diff": None, "test_output": None, "findings": None}
-    return {name: getattr(result, name) for name in ("summary", *bulk)} | {
+    return {name: getattr(result, name) for name in ("summary", "answer", *bulk)} | {
         "criteria": job.criteria,
         "constraints": job.constraints,
         "entries": [vars(entry) | bulk for entry in job.entries],

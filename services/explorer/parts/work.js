@@ -48,4 +48,5 @@ export function tests({ summary, test_output: output }) {
   );
 }
 
-export const changes = ({ diff }) => h("section.changes", h("h3", "Diff"), diffView(diff));
+export const changes = ({ diff, answer }) =>
+  h("section.changes", h("h3", answer ? "Answer" : "Diff"), answer ? longText(answer) : diffView(diff));

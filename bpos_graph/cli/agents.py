@@ -1,0 +1,6 @@
+import click
+
+
+@click.command("mcp")
+def mcp() -> None:
+    pass

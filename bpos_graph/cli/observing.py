@@ -1,0 +1,6 @@
+import click
+
+
+@click.command("observe")
+def observe() -> None:
+    pass
