@@ -35,6 +35,16 @@ class Commands(click.Group):
         return list(self.commands)
 
 
+@click.group("import", commands=[skills.import_skills, history.import_runs, history.import_ledger])
+def bring_in() -> None:
+    """Bring in skills, runs or a whole memory."""
+
+
+@click.group("export", commands=[skills.export_skill, history.export_ledger])
+def write_out() -> None:
+    """Write out a skill, or the whole memory."""
+
+
 @click.group(
     cls=Commands,
     commands=[
@@ -42,14 +52,7 @@ class Commands(click.Group):
         *(reviewing.review, reviewing.approve, reviewing.refuse, reviewing.retract),
         *(reading.jobs, reading.show, reading.weights, learning.why, learning.verify, querying.query),
         *(serving.serve, serving.token, agents.mcp, observing.observe, skills.doctor),
-        click.Group(
-            "import",
-            [skills.import_skills, history.import_runs, history.import_ledger],
-            help="Bring in skills, runs or a whole memory.",
-        ),
-        click.Group(
-            "export", [skills.export_skill, history.export_ledger], help="Write out a skill, or the whole memory."
-        ),
+        *(bring_in, write_out),
         *(server.up, server.down, server.status, server.env),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

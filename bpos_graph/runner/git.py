@@ -125,6 +125,5 @@ def fork_point(repo: Path, since: str) -> str:
 
 def change_since(repo: Path, since: str, commit: str) -> str:
     messages = git(repo, "log", "--no-show-signature", "--reverse", "--format=%h %B", f"{since}..{commit}", "--")
-    return (
-        f"{messages.strip()}\n\n{git(repo, 'diff-tree', '-rp', '--no-ext-diff', '--no-textconv', since, commit, '--')}"
-    )
+    patch = git(repo, "diff-tree", "-r", "--patch", "--no-ext-diff", "--no-textconv", since, commit, "--")
+    return f"{messages.strip()}\n\n{patch}"

@@ -84,10 +84,10 @@ class Instruments:
     def check(self, name: str) -> Ran | None:
         """Run the tests, the check of citations or a team's own command, once for each state of the files."""
         if name not in self.checked and (command := self.command(name)):
-            is_ours = name == "citations"
-            self.checked[name] = (
-                citations.check(Files(self.folder), self.changes()[1]) if is_ours else self.run(command)
-            )
+            if name == "citations":
+                self.checked[name] = citations.check(Files(self.folder), self.changes()[1])
+            else:
+                self.checked[name] = self.run(command)
             self.watch(Checked(name, self.checked[name]))
         return self.checked.get(name)
 

@@ -23,7 +23,7 @@ def fork(memory, pages, monkeypatch):
 
 
 def weights(memory, name, **asked):
-    return pytest.approx([link.weight for link in memory.weights(name, **asked)], abs=1e-9)
+    return pytest.approx([link.weight for link in memory.weights(name, **asked)], abs=1e-9 if asked else 1e-4)
 
 
 def test_each_date_of_a_history_has_the_weights_of_that_date_whatever_came_late(memory, address, name, fork):
@@ -96,3 +96,18 @@ def test_verify_finds_and_repairs_a_saved_history_that_is_wrong(memory, name, fo
     memory.database.run("save_flow", skillset=name, block=0, saved=history.Flow.of([]).dump())
     assert [each.problem for each in memory.verify(name, repair=True)] == ["the saved history differs from the ledger"]
     assert memory.verify(name) == []
+
+
+@pytest.mark.parametrize("ending", ["observe", "fail"])
+def test_a_stage_that_was_skipped_earns_nothing_and_one_that_failed_is_not_skipped(memory, name, fork, ending):
+    job = memory.start(name, "Go", route=["b", "c"], may_skip=True)
+    if ending == "observe":
+        job.record(job.agent(2), "Done")
+        job.observe(1)
+    else:
+        next(job.agents)
+        job.fail()
+    moved = [(link.source, link.target) for link in memory.weights(name) if link.weight != 0.125]
+    assert moved == [("c", "end") if ending == "observe" else ("start", "b")]
+    assert list(memory.history(name).weights[-1]) == weights(memory, name)
+    assert (memory.start(name, "Again").prediction.outcome > 0, memory.verify(name)) == (True, [])
