@@ -31,7 +31,7 @@ notebooks: install
 	$(BIN)/jupyter lab notebooks
 
 test: install .venv/has-local bubblewrap
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: install .venv/has-local
 	$(BIN)/ruff check .

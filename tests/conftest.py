@@ -1,3 +1,4 @@
+import os
 import secrets
 
 import pytest
@@ -8,6 +9,9 @@ from tests.pages import write_pages
 
 pytest_plugins = ["tests.neo4j_server", "tests.running", "tests.serving"]
 
+# The tests' servers don't live long enough to repay Java's optimising compiler.
+os.environ["BPOS_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -17,6 +21,7 @@ def nothing_of_the_users(monkeypatch, tmp_path_factory):
     """No test reaches a paid model, or the user's own database or worktrees."""
     for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "NEO4J_URI", "NEO4J_DATABASE"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("COLUMNS", raising=False)
     monkeypatch.setenv("BPOS_HOME", str(tmp_path_factory.getbasetemp() / "unused-home"))
 
 

@@ -64,10 +64,11 @@ def test_the_graph_holds_exactly_the_labels_relationships_and_properties_documen
     store_one_of_everything(memory, name, pages)
     memory.history(name)
     tokens.create(memory.database, name, "viewer")
-    tokens.revoke(memory.database, name)
+    tokens.create(memory.database, f"{name}-old", "viewer")
+    tokens.revoke(memory.database, f"{name}-old")
     rows = memory.query(
         """
-        MATCH (own) WHERE $name IN [own.skillset, own.name, own.id, own.holder] OR own:BposMigration
+        MATCH (own) WHERE $name IN [own.skillset, own.name, own.id] OR own.holder STARTS WITH $name OR own:BposMigration
         MATCH (own)-[*0..3]->(node)
         OPTIONAL MATCH (node)-[link]->()
         RETURN DISTINCT labels(node) AS labels, keys(node) AS keys, type(link) AS type, keys(link) AS link_keys

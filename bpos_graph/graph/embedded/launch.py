@@ -83,13 +83,14 @@ def _create(folder: Folder, libraries: Path) -> None:
 
 
 def _java(folder: Folder, libraries: Path, *arguments: str) -> subprocess.Popen[bytes]:
-    # The server lives long, and gets none of its starter's secrets or Java options.
+    # The server lives long, and gets none of its starter's secrets, nor options meant for other Java programs.
+    options = os.environ.get("BPOS_JAVA_OPTIONS", "").split()
     environment = {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP", "TMPDIR") if name in os.environ}
     environment |= {"NEO4J_HOME": str(folder.root), "NEO4J_CONF": str(folder.conf)}
     environment |= {"LC_ALL": "C.UTF-8", "MALLOC_ARENA_MAX": "2"}
     with folder.log.open("wb") as log:
         return subprocess.Popen(
-            [JAVA, f"@{SERVICE / 'jvm.options'}", "-cp", libraries / "*", *arguments],
+            [JAVA, f"@{SERVICE / 'jvm.options'}", *options, "-cp", libraries / "*", *arguments],
             cwd=folder.root,
             env=environment,
             stdin=subprocess.DEVNULL,
