@@ -21,15 +21,18 @@ async def _memory(request: Request) -> Any:
     return request.app.state.connection.memory
 
 
+def check_role(who: Caller, *roles: Role) -> Caller:
+    if who.role not in (*roles, "admin"):
+        needed = " or ".join((*roles, "admin"))
+        raise ForbiddenError(f"This takes the role {needed}, and your token's is {who.role}. Use another token.")
+    return who
+
+
 def caller_in(*roles: Role) -> Any:
     """A dependency that lets these roles through, and an admin."""
 
     async def caller(request: Request) -> Caller:
-        who: Caller = request.scope["caller"]
-        if who.role not in (*roles, "admin"):
-            needed = " or ".join((*roles, "admin"))
-            raise ForbiddenError(f"This takes the role {needed}, and your token's is {who.role}. Use another token.")
-        return who
+        return check_role(request.scope["caller"], *roles)
 
     return Depends(caller)
 

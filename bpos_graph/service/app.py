@@ -6,8 +6,9 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
-from bpos_graph.service import explorer
+from bpos_graph.service import explorer, mcp
 from bpos_graph.service.api import jobs, operating, querying, reviewing, running, skillsets
 from bpos_graph.service.connection import Connection
 from bpos_graph.service.guard import PUBLIC, Guard, problem
@@ -19,7 +20,9 @@ how the job ended. Any token can read. A write that is sent again with the same 
 
 
 def create_app(connection: Connection) -> FastAPI:
+    agents = mcp.Mcp(connection)
     app = FastAPI(
+        lifespan=agents.lifespan,
         title="bpos-graph",
         description=DESCRIPTION,
         version=version("bpos-graph"),
@@ -36,6 +39,7 @@ def create_app(connection: Connection) -> FastAPI:
     for module in (running, jobs, reviewing, skillsets, querying, operating):
         app.include_router(module.api)
     app.include_router(operating.public)
+    app.router.routes.append(Route(mcp.PATH, agents, name="mcp"))
     explorer.mount(app)
     describe = app.openapi
     app.openapi = lambda: _with_tokens(describe())  # type: ignore[method-assign]
