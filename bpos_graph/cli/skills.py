@@ -1,16 +1,93 @@
+"""The commands that bring skills in, write them out, and check that all is well."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
 import click
 
+from bpos_graph.cli import options
 
-@click.command("doctor")
-def doctor() -> None:
-    pass
+_PATH = click.Path(path_type=Path)
+_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
+
+
+@click.command()
+@click.argument("folder", type=_PATH, required=False)
+@options.as_json
+def doctor(folder: Path | None, as_json: bool) -> None:
+    """Check the installation, the pages and imported skills.
+
+    FOLDER holds the pages, and is `pages` by default. It exits with 1 for a problem, or 3 if there are only warnings.
+    """
+    from bpos_graph.cli.terminal import harmless, print_json
+    from bpos_graph.doctor import examine
+    from bpos_graph.errors import InputError
+
+    try:
+        folder = folder or _pages()
+    except InputError:  # The checks that need bpos.toml will say what is wrong with it.
+        folder = Path("pages")
+    findings = []
+    for finding in examine(folder):
+        findings.append(finding)
+        if not as_json:
+            state = click.style(f"{finding.state:<8}", _COLOURS[finding.state])
+            click.echo(f"{state} {finding.check:<9} " + harmless(finding.message).replace("\n", "\n" + " " * 19))
+    if as_json:
+        print_json(findings)
+    states = {finding.state for finding in findings}
+    raise SystemExit(1 if "problem" in states else 3 if "warning" in states else 0)
 
 
 @click.command("skills")
-def import_skills() -> None:
-    pass
+@click.argument("path", type=_PATH)
+@click.option("--into", type=_PATH, metavar="FOLDER", help="The folder of skillsets.  [default: pages]")
+@options.as_json
+def import_skills(path: Path, into: Path | None, as_json: bool) -> None:
+    """Turn each SKILL.md into a skillset.
+
+    PATH is a file, a skill's folder or any tree. Run it again to bring in what has changed; your edits are kept.
+    """
+    from bpos_graph.bridges.skills import importing
+    from bpos_graph.cli.terminal import harmless, print_json
+
+    into, results = into or _pages(), []
+    for result in importing.import_skills(path, into):
+        results.append(result)
+        if not as_json and result.status != "unchanged":
+            done = [f"{result.status.capitalize()} {result.skillset} from {result.source}."] if result.skillset else []
+            click.echo(harmless("\n  ".join(done + result.notes)), err=not done)
+    counts = Counter(result.status for result in results)
+    if as_json:
+        print_json(results)
+    else:
+        advice = f" Next: bpos sync {into}" if counts["imported"] or counts["updated"] else ""
+        click.echo(f"{', '.join(f'{count:,} {status}' for status, count in counts.items())}.{advice}")
+    raise SystemExit(1 if counts["failed"] else 0)
 
 
 @click.command("skill")
-def export_skill() -> None:
-    pass
+@click.argument("skillset")
+@click.option("--into", type=_PATH, metavar="FOLDER", default="skills", show_default=True, help="The folder of skills.")
+@click.option("--pages", type=_PATH, metavar="FOLDER", help="The folder of skillsets.  [default: pages]")
+@options.context
+@options.as_json
+def export_skill(skillset: str, into: Path, pages: Path | None, context: dict[str, str] | None, as_json: bool) -> None:
+    """Write today's best route as a SKILL.md, with the evidence for it."""
+    import bpos_graph as bpos
+    from bpos_graph.bridges.skills import exporting
+    from bpos_graph.cli.terminal import harmless, print_json
+
+    with bpos.connect() as memory:
+        done = exporting.export_skill(memory, skillset, into, pages or _pages(), context)
+    if as_json:
+        print_json(done._asdict() | {"path": str(done.path)})
+    else:
+        click.echo(harmless("\n  ".join([f"Wrote {done.path}: {' → '.join(done.route)}", *done.evidence, *done.notes])))
+
+
+def _pages() -> Path:
+    from bpos_graph.settings import settings
+
+    return Path(os.path.relpath(settings().pages))

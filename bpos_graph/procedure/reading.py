@@ -33,6 +33,7 @@ class SkillsetForm(Form):
     worth: float = Field(20, gt=0)
     half_life: float = Field(30, gt=0)
     instruments: dict[str, InstrumentForm] = Field(default_factory=dict)
+    skill: dict[str, str] = Field(default_factory=dict)
 
 
 class PageForm(Form):
@@ -51,12 +52,20 @@ def read_skillsets(folder: Path) -> list[Skillset]:
     """One skillset's folder, or a folder of them. Raises a PageError with every problem found."""
     if not folder.is_dir():
         raise PageError(f"{folder}: no such folder. Name a folder of pages, or make one with `bpos init`.")
-    if (folder / HEAD).exists():
-        return [_skillset(folder)]
-    folders = [child for child in sorted(folder.iterdir()) if not child.name.startswith(".") and _pages_in(child)]
-    if not folders:
+    if not (folders := skillset_folders(folder)):
         raise PageError(f"{folder}: no {HEAD} here, or in a folder under it. Write one, or run `bpos init`.")
     return _each(_skillset, folders)
+
+
+def skillset_folders(folder: Path) -> list[Path]:
+    if (folder / HEAD).exists():
+        return [folder]
+    return [child for child in sorted(folder.glob("*/")) if not child.name.startswith(".") and _pages_in(child)]
+
+
+def skill_fields(folder: Path) -> dict[str, str]:
+    """The front matter that the skillset has as a SKILL.md."""
+    return dict(_head(folder / HEAD)[2].skill)
 
 
 def _pages_in(folder: Path) -> list[Path]:
