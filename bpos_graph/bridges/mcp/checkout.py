@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from bpos_graph.errors import InputError
+from bpos_graph.policy.rules import Policy
 from bpos_graph.runner.git import find_commit, git, git_paths, head
 from bpos_graph.runner.workspace import Workspace, _stage, _without_filters
 from bpos_graph.settings import FILENAME, Settings, settings
@@ -37,15 +38,21 @@ class Checkout:
         return Path(self.folder)
 
     def settings(self) -> Settings:
-        """As committed when the job started."""
         with TemporaryDirectory() as scratch:
-            if git(self.root, "ls-tree", "--end-of-options", self.head, FILENAME):
-                text = git(self.root, "cat-file", "blob", "--end-of-options", f"{self.head}:{FILENAME}")
-                Path(scratch, FILENAME).write_text(text, encoding="utf-8")
+            Path(scratch, FILENAME).write_bytes(self._committed(FILENAME))
             try:
                 return settings(Path(scratch))
             except InputError as error:
                 raise InputError(str(error).replace(f"{Path(scratch).resolve()}/", "The committed ")) from None
+
+    def policy(self) -> Policy:
+        return Policy.parse(self.root, self._committed)
+
+    def _committed(self, name: str) -> bytes:
+        """A file as it was when the job started, which the job's own work can't loosen."""
+        is_there = git(self.root, "ls-tree", "--end-of-options", self.head, name)
+        text = git(self.root, "cat-file", "blob", "--end-of-options", f"{self.head}:{name}") if is_there else ""
+        return f"{text}\n".encode()
 
     def keep(self, job: str) -> None:
         """Save the base from git's garbage collection."""

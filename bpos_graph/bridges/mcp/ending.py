@@ -7,6 +7,7 @@ from bpos_graph.bridges.mcp.checkout import Checkout
 from bpos_graph.bridges.mcp.stages import Answers, upcoming
 from bpos_graph.errors import InputError, SetupError, UnavailableError
 from bpos_graph.memory.job import Job
+from bpos_graph.policy.rules import Policy
 from bpos_graph.policy.tests import touched_tests
 from bpos_graph.procedure.skillset import Skillset
 from bpos_graph.runner.contract import Contract
@@ -15,7 +16,7 @@ from bpos_graph.runner.gate import gate, reason_to_hold
 from bpos_graph.runner.git import change_since, fork_point
 from bpos_graph.runner.instruments import Instruments
 from bpos_graph.runner.jobs import _reviews
-from bpos_graph.runner.judge import Judgement, _build, judge_with
+from bpos_graph.runner.judge import Judgement, _build, _forbidden, judge_with
 from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
 from bpos_graph.runner.readiness import check_commands
 from bpos_graph.runner.sandbox import Ran, open_sandbox
@@ -26,6 +27,7 @@ def describe(checkout: Checkout | None, skillset: Skillset, since: str) -> str:
     """What will decide a job's outcome. Raises now for what would stop that later."""
     if checkout is None:
         return "CI or a person: this server can't see your files. Give report_result the commit, if you make one."
+    checkout.policy()
     if _reviews(skillset):
         fork_point(checkout.root, since)
     if test := checkout.settings().test:
@@ -46,18 +48,18 @@ def settle(job: Job, checkout: Checkout | None, since: str, commit: str | None) 
     if checkout is None:
         job.hold("nothing has checked it: the server had no working copy")
         return commit
-    settings = checkout.settings()
+    settings, policy = checkout.settings(), checkout.policy()
     model = DEFAULT_LOCAL if settings.model == "local" else settings.model
     contract = Contract.of({"objective": job.objective, "test": settings.test, "image": settings.image, "model": model})
     try:
         with checkout.opened(job.id, with_work=False) as workspace:
-            instruments = _instruments(job, workspace, contract)
+            instruments = _instruments(job, workspace, contract, policy)
             check_commands(instruments)
             before = instruments.check("tests")
             # Tests that were weakened before the start are no better for that.
             weakened = touched_tests(checkout.changed_before(job.id), contract.test)
         with checkout.opened(job.id, with_work=True) as workspace:
-            instruments = _instruments(job, workspace, contract)
+            instruments = _instruments(job, workspace, contract, policy)
             if _reviews(job.procedure):
                 instruments.change = change_since(checkout.root, fork_point(checkout.root, since), checkout.head)
             _weigh(job, instruments, before, weakened, checkout.doubt(job.at))
@@ -70,10 +72,10 @@ def settle(job: Job, checkout: Checkout | None, since: str, commit: str | None) 
     return commit or checkout.head_if_it_holds(workspace)
 
 
-def _instruments(job: Job, workspace: Workspace, contract: Contract) -> Instruments:
+def _instruments(job: Job, workspace: Workspace, contract: Contract, policy: Policy) -> Instruments:
     sandbox = open_sandbox(workspace.path, workspace.repo, contract.image)
-    changes = workspace.diff(), workspace.changed()
-    return Instruments(workspace.path, sandbox, contract, job.procedure.instruments, lambda: changes, workspace.restore)
+    changes, own = (workspace.diff(), workspace.changed()), job.procedure.instruments
+    return Instruments(workspace.path, sandbox, contract, own, lambda: changes, workspace.restore, policy, job.id)
 
 
 def _weigh(job: Job, instruments: Instruments, before: Ran | None, weakened: list[str], doubt: str | None) -> None:
@@ -82,7 +84,7 @@ def _weigh(job: Job, instruments: Instruments, before: Ran | None, weakened: lis
         gate(job, found)
         return
     if not doubt and (judgement := _judge(job, instruments, before, weakened)):
-        gate(job, judgement)
+        gate(job, replace(judgement, forbidden=found.forbidden))
     elif reason := doubt or _why_tests_fall_short(found, before, instruments.check("tests") if found.tests else None):
         job.hold(reason, tests_passed=found.tests == "passed", diff=found.diff, test_output=found.test_output)
     else:
@@ -93,7 +95,8 @@ def _test(job: Job, instruments: Instruments, before: Ran | None, weakened: list
     """All of a judgement that needs no model."""
     diff, changed = instruments.changes()
     touched = touched_tests(changed | dict.fromkeys(weakened, "modified"), instruments.contract.test)
-    found = Judgement(diff, touched, compiled=None, tests=None, test_output=None, grades=[])
+    governed, forbidden = instruments.policy.governed(changed), _forbidden(instruments.policy, diff, changed)
+    found = Judgement(diff, touched, None, None, None, grades=[], governed=governed, forbidden=forbidden)
     built = _build(instruments, [path for path, how in changed.items() if how != "deleted"])
     if built and built.code != 0:
         return replace(found, compiled=False, test_output=built.output)
@@ -122,7 +125,7 @@ def _why_tests_fall_short(found: Judgement, before: Ran | None, after: Ran | Non
         return "nothing has checked it: there was no judge, and no test to run"
     if not found.diff:
         return "it changed nothing"
-    if found.touched_tests or found.ran_fewer_tests:
+    if found.governed or found.forbidden or found.touched_tests or found.ran_fewer_tests:
         return reason_to_hold(found)
     if before.code == 0 and _count(after) <= _count(before):
         return "there was no judge, and the same tests passed before it started"

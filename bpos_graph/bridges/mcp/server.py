@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
-from functools import lru_cache, wraps
+from functools import wraps
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,6 +25,7 @@ from bpos_graph.memory.arguments import Scalar, new_id
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.memory import Memory
 from bpos_graph.memory.progress import Progress
+from bpos_graph.memory.recent import Recent
 from bpos_graph.runner.git import repo_root
 from bpos_graph.runner.jobs import is_ours
 
@@ -39,8 +40,6 @@ When a task fits a skillset (list_skillsets), do it as one job:
 The outcome comes from tests, a judge, CI or a person, and never from what you say. Name your real model, report only \
 stages that you did, and end every job, with `gave_up` if you couldn't do it. Don't change existing tests to make \
 them pass. Tell the user the job's id and how it ended. Only a person can approve or refuse a job."""
-
-MOST_RECENT = 32
 
 Reply = dict[str, Any]
 JobId = Annotated[str, Field(description="The job's id, from start_job.")]
@@ -79,9 +78,7 @@ class _Server(MCPServer):
 
 def create_server(memory: Callable[[], Memory], folder: Path | None = None) -> MCPServer:
     """`folder` is where the agent works, if that is on this machine. Without it the server runs no code."""
-    # A contract never changes, so this saves a read on each call and decides nothing.
-    recent = lru_cache(MOST_RECENT)(Memory.job)
-    judging = threading.Lock()
+    recent, judging = Recent(), threading.Lock()
 
     def here() -> Path | None:
         with suppress(InputError):
@@ -89,7 +86,7 @@ def create_server(memory: Callable[[], Memory], folder: Path | None = None) -> M
         return None
 
     def running(id: str) -> tuple[Job, stages.Answers]:
-        job = _over_mcp(recent(memory(), id))
+        job = _over_mcp(recent.get(memory(), id))
         progress = Progress.read(memory().database, id)
         if progress.status != "running":
             raise ConflictError(f"Job {id} is already {progress.status}. For more work, call start_job.")
@@ -139,6 +136,7 @@ def create_server(memory: Callable[[], Memory], folder: Path | None = None) -> M
             may_skip=True,
             id=id,
         )
+        recent.keep(memory(), job)
         if checkout:
             checkout.keep(id)
         return {"job": id, "route": job.route, "checked_by": checked_by} | stages.hand_out(job, {})
@@ -195,7 +193,7 @@ def create_server(memory: Callable[[], Memory], folder: Path | None = None) -> M
         If you commit afterwards, call it again with `commit`, which only notes it. If the user merely interrupts or
         calls off the work, don't call it: tell them that `bpos abandon JOB` drops the job.
         """
-        found = _over_mcp(memory().job(job))
+        found = _over_mcp(recent.pop(memory(), job))
         checkout = _checkout(found, here())
         commit = commit and (checkout.own_commit(commit) if checkout else _full_hash(commit))
         with judging if checkout else nullcontext():

@@ -1,6 +1,5 @@
 """What a runner calls, from a job's start to its commit."""
 
-import threading
 from copy import copy
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -11,6 +10,7 @@ from bpos_graph.memory.agents import stage_agent
 from bpos_graph.memory.arguments import Scalar
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.memory import Memory
+from bpos_graph.memory.recent import Recent
 from bpos_graph.memory.records import Agent, Observation, Prediction, Turn
 from bpos_graph.runner.jobs import OUR_KEYS, is_ours
 from bpos_graph.service import forms, wire
@@ -18,13 +18,8 @@ from bpos_graph.service.access import ForbiddenError, Runner, TheMemory, Viewer
 from bpos_graph.service.tokens import Caller
 from bpos_graph.service.wire import Segment
 
-MOST_RECENT = 32
-
 api = wire.router("running")
-
-# This saves a read on each call and decides nothing: a contract never changes, and the database checks every write.
-_recent: dict[tuple[Memory, str], Job] = {}
-_lock = threading.Lock()
+_recent = Recent()
 
 
 @dataclass(frozen=True)
@@ -56,31 +51,31 @@ def start_job(caller: Runner, memory: TheMemory, form: forms.Start) -> Started:
     # An approval runs git in such a job's repo, and `bpos resume` runs its contract's commands.
     if is_ours(form.runner):
         raise ForbiddenError(f"Only `bpos run` may give runner all of {', '.join(OUR_KEYS)}. Rename one of them.")
-    return Started.of(_keep(memory, memory.start(**form.given())))
+    return Started.of(_recent.keep(memory, memory.start(**form.given())))
 
 
 @api.get("/jobs/{id}/agents/next")
 def next_agent(caller: Viewer, memory: TheMemory, id: Segment) -> Agent | None:
     """The agent of the first stage without an answer, or null when there is none."""
-    return next(copy(_job(memory, id)).agents, None)
+    return next(copy(_recent.get(memory, id)).agents, None)
 
 
 @api.get("/jobs/{id}/agents/{position}")
 def get_agent(caller: Viewer, memory: TheMemory, id: Segment, position: int) -> Agent:
     """The agent of one step, counted from 1, whether or not it has answered."""
-    return copy(_job(memory, id)).agent(position)
+    return copy(_recent.get(memory, id)).agent(position)
 
 
 @api.post("/jobs/{id}/graders")
 def begin_judging(caller: Runner, memory: TheMemory, id: Segment) -> list[Agent]:
     """The judge's two agents. Their turns go in a step after the route's."""
-    return writable(caller, _job(memory, id)).graders()
+    return writable(caller, _recent.get(memory, id)).graders()
 
 
 @api.post("/jobs/{id}/turns")
 def record_turn(caller: Runner, memory: TheMemory, id: Segment, form: forms.Record) -> Turn:
     """Keep one exchange with a model."""
-    job = writable(caller, _job(memory, id))
+    job = writable(caller, _recent.get(memory, id))
     if form.position > (judging := len(job.route) + 1):
         raise InputError(f"position should be from 1 to {judging - 1}, or {judging} for the judge.")
     agent = job.graders()[form.grader - 1] if form.position == judging else stage_agent(job, form.position, {})
@@ -130,19 +125,5 @@ def writable(caller: Caller, job: Job) -> Job:
     return job
 
 
-def _job(memory: Memory, id: str) -> Job:
-    return _recent.get((memory, id)) or _keep(memory, memory.job(id))
-
-
 def _ending(caller: Caller, memory: Memory, id: str) -> Job:
-    with _lock:
-        job = _recent.pop((memory, id), None)
-    return writable(caller, job or memory.job(id))
-
-
-def _keep(memory: Memory, job: Job) -> Job:
-    with _lock:
-        _recent[memory, job.id] = job
-        if len(_recent) > MOST_RECENT:
-            del _recent[next(iter(_recent))]
-    return job
+    return writable(caller, _recent.pop(memory, id))

@@ -2,9 +2,11 @@ import os
 import sys
 
 import pytest
+from click.testing import CliRunner
 from mcp import StdioServerParameters
 
 from bpos_graph.bridges.mcp.server import create_server
+from bpos_graph.cli import main
 from tests.bridges.mcp.calls import HAIKU, agent_of
 from tests.pages import write_pages
 from tests.runner.repos import make_repo, run_git, write
@@ -76,10 +78,11 @@ def test_the_committed_command_decides_and_a_failure_is_final(agent, work, repo)
         (RIGHT, {}, "changed nothing"),
         (RIGHT, {"notes.txt": "Done"}, "passed before"),
         ({}, WEAK, "edits the tests"),
+        ({}, RIGHT | {"AGENTS.md": "Anything goes"}, "only a person"),
         (WEAK, {"notes.txt": "Done"}, "edits the tests"),
     ],
 )
-def test_passing_tests_earn_nothing_for_earlier_work_or_edited_tests(agent, work, repo, before, during, reason):
+def test_passing_tests_earn_nothing_for_earlier_or_suspect_work(agent, work, repo, before, during, reason):
     write(repo, before)
     ended = agent("report_result", job=work(during))
     assert (ended["outcome"], ended["gate"]) == (None, "person") and reason in ended["reason"]
@@ -112,6 +115,17 @@ def test_a_job_cannot_end_away_from_its_tests_or_claim_an_old_commit(agent, work
     assert "no commit made since" in agent.error("report_result", job=job, commit="HEAD")
     with agent_of(create_server(lambda: memory)) as elsewhere:
         assert "runs there" in elsewhere.error("report_result", job=job)
+
+
+def test_ci_finds_a_held_job_by_its_commit(agent, work, repo, memory, connected, monkeypatch):
+    write(repo, {"bpos.toml": ""})
+    commit(repo)
+    job = work(RIGHT)
+    assert agent("report_result", job=job)["outcome"] is None
+    agent("report_result", job=job, commit=commit(repo))
+    monkeypatch.chdir(repo)
+    assert CliRunner().invoke(main, ["observe", "--tests", "passed", "--by", "ci"]).exit_code == 0
+    assert memory.job(job).outcome == 1
 
 
 def over_stdio(repo, **env):
