@@ -1,7 +1,7 @@
 """The memory: skillsets, their jobs, and the weights that follow."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from json import dumps
@@ -15,8 +15,10 @@ from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.migrations import migrate
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory import explaining, history, listing, stages, starting, verifying
+from bpos_graph.memory import bulk, explaining, history, listing, moving, stages, starting, verifying
 from bpos_graph.memory.arguments import Scalar, When
+from bpos_graph.memory.contracts import checked_contract
+from bpos_graph.memory.drafts import Draft, Drafting
 from bpos_graph.memory.job import Job, Store
 from bpos_graph.memory.learner import Learner, days
 from bpos_graph.memory.ledger import Ledger
@@ -51,6 +53,7 @@ class Memory:
             self.database.close()
             raise
         self._skillsets = Skillsets(self.database)
+        self._drafting = Drafting(self._skillsets)
         self._mask = Masker(address.password)
         self._store = Store(self.database, Ledger(self.database, self._skillsets), self._mask)
 
@@ -111,30 +114,10 @@ class Memory:
         at: When = None,
     ) -> Job:
         """Choose a route and forecast it. `runner` is whatever a runner needs in order to resume the job."""
-        contract = {
-            "skillset": check.name("skillset", skillset, required=True),
-            "objective": self._mask(check.text("objective", objective, required=True)),
-            "criteria": self._mask(check.texts("criteria", criteria)),
-            "constraints": self._mask(check.texts("constraints", constraints)),
-            "at": check.past("at", at),
-        }
-        given = {
-            "context": self._mask(check.pairs("context", context)),
-            "tags": self._mask(check.pairs("tags", tags) if isinstance(tags, Mapping) else check.texts("tags", tags)),
-            "require": check.texts("require", require),
-            "avoid": check.texts("avoid", avoid),
-            "seed": check.count("seed", seed, most=10**40),
-            "route": check.texts("route", route),
-            "runner": self._mask(check.as_json("runner", runner)),
-        }
-        if check.choice("may_skip", may_skip, True, False):
-            given["may_skip"] = True
-        if runner is not None and not (isinstance(runner, Mapping) and isinstance(runner.get("repo", ""), str)):
-            raise InputError(f"runner should be a dict, with any 'repo' as text, not {brief(runner)}.")
-        if route is not None and (not given["route"] or require or avoid):
-            raise InputError("route is a walk already made. Name its stages, and leave out require and avoid.")
-        version = check.name("version", version)
-        contract |= {"digest": check.digest(contract, given, version), "id": check.name("id", id) or check.new_id()}
+        said = {"skillset": skillset, "objective": objective, "criteria": criteria, "constraints": constraints}
+        said_too = {"context": context, "tags": tags, "require": require, "avoid": avoid, "seed": seed, "route": route}
+        others = {"runner": runner, "version": version, "may_skip": may_skip, "id": id, "at": at}
+        contract, given, version = checked_contract(self._mask, said | said_too | others)
         try:
             started = starting.start(self.database, self._skillsets, contract, given, version)
             return Job(self._store, *started, is_new=True)
@@ -145,6 +128,32 @@ class Memory:
         if rows[0]["job"]["digest"] != contract["digest"]:
             raise ConflictError(f"The id {id!r} belongs to a job with other arguments. Use a new id.")
         return self.job(contract["id"])
+
+    def draft(self, skillset: str, objective: str, *, route: Names, **terms: Any) -> Draft:
+        """A job that has already run, to fill in and then `write`. `terms` are those of `start`."""
+        said = {"skillset": skillset, "objective": objective, "route": route or []}
+        contract, given, version = checked_contract(self._mask, terms | said)
+        return Draft(self._store, *self._drafting.fields(contract, given, version))
+
+    def join(self, id: str) -> Draft:
+        """A draft of more turns for a stored job, whose usage counts in place of what the job's own turns reported."""
+        job = self.job(id)
+        return Draft(self._store, job.procedure, from_properties(self.database.run("job", job=id)[0]["job"]), True)
+
+    def write(self, drafts: Iterable[Draft], report: bulk.Report = bulk.refuse) -> bulk.Written:
+        """Store drafts by the thousand. Of one that is already stored, only what it has gained is added."""
+        return bulk.write(self.database, self._skillsets, (draft.whole() for draft in drafts), report)
+
+    def dump(self) -> Iterator[dict[str, Any]]:
+        """The whole memory as plain records, each with its `kind`."""
+        return moving.dump(self.database, self._skillsets)
+
+    def load(
+        self, records: Iterable[Mapping[str, Any]], report: bulk.Report = bulk.refuse, *, resumable: bool = False
+    ) -> bulk.Written:
+        """Add the records of a `dump`. Only if `resumable` do its jobs keep their runners, which name commands."""
+        parts = moving.Loading(self.database, self._skillsets, self._mask, resumable).parts(records, report)
+        return bulk.write(self.database, self._skillsets, parts, report)
 
     def job(self, id: str) -> Job:
         for row in self.database.run("job", job=check.name("id", id, required=True)):

@@ -3,31 +3,65 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from bpos_graph.errors import ConflictError, NotFoundError
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import from_properties, to_properties
+from bpos_graph.memory import arguments as check
+from bpos_graph.memory.prices import price
 from bpos_graph.memory.records import Agent, Turn, build
+from bpos_graph.policy.credentials import Masker
 
 LONG_PROMPT = 2000
 """Above this many characters a prompt is stored once, as a Text, however many turns share it."""
+TOKENS = "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"
 
 
-def store_turn(database: Database, agent: Agent, fields: dict[str, Any]) -> tuple[Turn, float | None]:
-    """The turn, and what the job had spent with it. For one that was already stored, the second is None."""
+def checked_turn(mask: Masker, job: str, step: int, model: str | None, said: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of `record`, checked, masked and priced. `model` is the stage's."""
+    get = said.get
+    when, tokens = check.past("at", get("at")), {name: check.count(name, get(name)) for name in TOKENS}
+    turn: dict[str, Any] = tokens | {
+        "role": mask(check.name("role", get("role", "assistant"), required=True)),
+        "model": mask(check.name("model", get("model"))) or model,
+        "prompt": mask(check.text("prompt", get("prompt"))),
+        "reply": mask(check.text("reply", get("reply"))) or "",
+        "reasoning": mask(check.text("reasoning", get("reasoning"))),
+        "tool_calls": mask(check.as_json("tool_calls", get("tool_calls"))),
+        "outcome": check.choice("outcome", get("outcome", "answered") or "", "answered", "asked", "rejected"),
+        "failures": check.count("failures", get("failures")),
+        "seconds": check.number("seconds", get("seconds")),
+        "cost": check.number("cost", get("cost")),
+    }
+    turn["digest"] = check.digest(job, step, turn, when)
+    turn |= {"id": check.name("id", get("id")) or check.new_id(), "at": when or datetime.now(UTC)}
+    if counts := [count for count in tokens.values() if count is not None]:
+        turn["total_tokens"] = sum(counts)
+    if turn["cost"] is None:
+        turn["cost"] = price(turn["model"], turn["at"], *tokens.values())
+    return turn
+
+
+def turn_nodes(fields: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The properties of the Turn, less its date, and of the Text that it heard, if any."""
     stored: dict[str, Any] = fields | {"at": None}
-    texts, at = [], fields["at"].isoformat()
+    texts = []
     if fields["tool_calls"] is not None:
         stored["tool_calls"] = json.dumps(fields["tool_calls"], ensure_ascii=False)
     if len(fields["prompt"] or "") > LONG_PROMPT:
         prompt = stored.pop("prompt")
         key = hashlib.sha256(prompt.encode(errors="surrogatepass")).hexdigest()[:32]
         texts.append(to_properties({"hash": key, "text": prompt}))
+    return to_properties(stored), texts
+
+
+def store_turn(database: Database, agent: Agent, fields: dict[str, Any]) -> tuple[Turn, float | None]:
+    """The turn, and what the job had spent with it. For one that was already stored, the second is None."""
+    (turn, texts), at = turn_nodes(fields), fields["at"].isoformat()
     try:
-        rows = database.run(
-            "record", job=agent.job, step=agent.position, turn=to_properties(stored), texts=texts, at=at
-        )
+        rows = database.run("record", job=agent.job, step=agent.position, turn=turn, texts=texts, at=at)
     except DuplicateError:
         rows = []
     for position, spent in rows:
@@ -50,12 +84,16 @@ def read_turn(database: Database, id: str) -> Turn:
 
 
 def _turn(turn: Mapping[str, Any], text: Mapping[str, Any] | None, step: int, stage: str) -> Turn:
-    fields: dict[str, Any] = from_properties(turn) | {"step": step, "stage": stage}
+    return _build(turn_fields(turn, text) | {"step": step, "stage": stage})
+
+
+def turn_fields(turn: Mapping[str, Any], text: Mapping[str, Any] | None) -> dict[str, Any]:
+    fields = from_properties(turn)
     if text:
         fields["prompt"] = from_properties(text)["text"]
     if "tool_calls" in fields:
         fields["tool_calls"] = json.loads(fields["tool_calls"])
-    return _build(fields)
+    return fields
 
 
 def _build(fields: dict[str, Any]) -> Turn:

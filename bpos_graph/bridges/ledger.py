@@ -1,0 +1,71 @@
+"""A whole memory as JSON Lines: a header, a record on each line, and a last line that counts them."""
+
+import json
+import os
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TextIO
+
+from bpos_graph.bridges import logs
+from bpos_graph.errors import InputError
+from bpos_graph.memory.bulk import Report, Written
+from bpos_graph.memory.memory import Memory
+from bpos_graph.progress import say
+
+HEADER = {"kind": "bpos-ledger", "format": 1}
+END = "end"
+
+
+def export_ledger(memory: Memory, file: TextIO) -> Counter[str]:
+    """Gives the number of records of each kind. The file is ASCII, so that half of a character survives it."""
+    kinds: Counter[str] = Counter()
+    print(json.dumps(HEADER), file=file)
+    for record in memory.dump():
+        kinds[record["kind"]] += 1
+        print(json.dumps(record, default=datetime.isoformat), file=file)
+    print(json.dumps({"kind": END, "records": kinds.total()}), file=file)
+    return kinds
+
+
+def import_ledger(
+    memory: Memory, path: str | os.PathLike[str], *, resumable: bool = False, report: Report = say
+) -> Written:
+    """A file that isn't whole is refused before anything is stored. Each conflict goes to `report`."""
+    path = Path(path)
+    _check_whole(path)
+
+    def problem(number: int, why: object) -> None:
+        report(f"{path}:{number}: {why}")
+
+    def is_record(number: int, value: Any) -> bool:
+        if not isinstance(value, dict):
+            problem(number, "a record should be an object.")
+        return isinstance(value, dict) and value.get("kind") not in (HEADER["kind"], END)
+
+    records = (value for number, value in logs.lines(path, problem) if is_record(number, value))
+    return memory.load(records, report, resumable=resumable)
+
+
+def _check_whole(path: Path) -> None:
+    with logs.opened(path) as file:
+        lines = (line for line in file if not line.isspace())
+        header, last, records = _object(next(lines, "")), "", -1
+        if header.get("kind") != HEADER["kind"]:
+            raise InputError(
+                f"{path} isn't from `bpos export ledger`, or isn't UTF-8. For a log, use `bpos import runs`."
+            )
+        if header.get("format") != HEADER["format"]:
+            raise InputError(f"{path} is in format {header.get('format')!r}, and ours is 1. Upgrade bpos-graph.")
+        for line in lines:
+            last, records = line, records + 1
+    if _object(last) != {"kind": END, "records": records}:
+        raise InputError(f"{path} is cut off, or has lost or gained lines, so nothing was imported. Export it again.")
+
+
+def _object(line: str) -> dict[str, Any]:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

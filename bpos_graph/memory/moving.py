@@ -1,0 +1,157 @@
+"""A whole memory as plain records, out and in. A new kind of record needs a line in `dump` and one in `Loading`."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from bpos_graph.errors import ConflictError, InputError
+from bpos_graph.graph.database import Database
+from bpos_graph.graph.values import from_properties
+from bpos_graph.memory import arguments as check
+from bpos_graph.memory.bulk import Fields, Report, Whole, steps_of
+from bpos_graph.memory.contracts import checked_contract, shown
+from bpos_graph.memory.routes import given_route
+from bpos_graph.memory.skillsets import Skillsets, _graph
+from bpos_graph.memory.turns import checked_turn, turn_fields
+from bpos_graph.policy.credentials import Masker
+from bpos_graph.procedure.skillset import JUDGE, Skillset
+from bpos_graph.wording import brief
+
+JOBS_A_READ = 50
+ENTRIES_A_READ = 500
+
+_KINDS = {"score": ["score", "value"], "tests": ["value"], "verdict": ["by", "value"], "failure": ["value"]}
+_KINDS |= {"hold": [], "abandonment": [], "commit": ["commit"], "retraction": ["retracts"]}
+"""Each kind of entry, and what it can't do without."""
+_ENTRY: dict[str, Callable[[str, Any], Any]] = {
+    **dict.fromkeys(["id", "skillset", "digest", "by", "commit", "retracts"], check.name),
+    **dict.fromkeys(["reason", "gate_reason", "branch", "diff", "test_output", "findings"], check.text),
+    **dict.fromkeys(["value", "score", "first_grader", "second_grader"], partial(check.number, most=1)),
+    **dict.fromkeys(["cost", "spent"], check.number),
+    "kind": lambda name, value: check.choice(name, value, *_KINDS),
+    "tests": lambda name, value: check.choice(name, value, "passed", "failed"),
+    "compiled": lambda name, value: check.choice(name, value, True, False),
+    "gate": lambda name, value: check.choice(name, value, "commit", "person"),
+    "variants": lambda name, values: [check.text(name, value) + "" for value in values],
+    "links": check.count,
+    "at": check.past,
+}
+
+
+def dump(database: Database, skillsets: Skillsets) -> Iterator[Fields]:
+    """Each ledger is cut at its revision of now, so what is written meanwhile can't leave an entry without its job."""
+    heads = {name: skillsets.head(name) for name in skillsets.names()}
+    versions = set()
+    for name in heads:
+        [(skillset,)] = database.run("dump_skillset", skillset=name)
+        versions |= {(name, each["version"]) for each in skillset["versions"]}
+        yield {"kind": "skillset", **skillset}
+    after = ""
+    while rows := database.run("dump_jobs", after=after, limit=JOBS_A_READ):
+        after = rows[-1]["job"]["id"]
+        yield from (_job(*row) for row in rows if (row["job"]["skillset"], row["job"]["version"]) in versions)
+    for name, head in heads.items():
+        for since in range(0, head.revision, ENTRIES_A_READ):
+            until = min(since + ENTRIES_A_READ, head.revision)
+            for job, entry in database.run("dump_entries", skillset=name, since=since, until=until):
+                said = {name: value for name, value in from_properties(entry).items() if name in _ENTRY}
+                yield {"kind": "entry", "job": job, "entry": said}
+
+
+def _job(node: Fields, steps: int, turns: list[Any]) -> Fields:
+    """Without what follows from its turns and entries."""
+    job = from_properties(node)
+    names = "id skillset version objective criteria constraints at route revision digest repo"
+    kept = {name: job.get(name) for name in [*names.split(), "predicted_outcome", "predicted_cost"]}
+    return {"kind": "job", **kept} | {
+        "given": json.loads(job["given"]),
+        "status": "running" if job["entries"] else job["status"],
+        "judged": steps > len(job["route"]),
+        "turns": [turn_fields(turn, text) | {"step": step} for step, turn, text in turns],
+    }
+
+
+class Loading:
+    """Records may be anyone's, so they pass the same checks and masking as a call's arguments."""
+
+    def __init__(self, database: Database, skillsets: Skillsets, mask: Masker, resumable: bool) -> None:
+        self._database, self._skillsets, self._mask, self._resumable = database, skillsets, mask, resumable
+        self._kinds = {"skillset": self._skillset, "job": self._job, "entry": self._entry}
+
+    def parts(self, records: Iterable[Mapping[str, Any]], report: Report) -> Iterator[Whole]:
+        for record in records:
+            try:
+                if record["kind"] not in self._kinds:
+                    raise InputError("this release knows no such kind of record. Upgrade bpos-graph.")
+                yield from self._kinds[record["kind"]](record)
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
+                problem = error if isinstance(error, InputError) else f"it is damaged ({error!r})."
+                label = record.get("id") or record.get("name") or record.get("job")
+                report(f"The {record.get('kind')} record of {brief(label)} was left out: {problem}")
+
+    def _skillset(self, record: Mapping[str, Any]) -> list[Whole]:
+        """One that is already here gains versions, and keeps its own latest."""
+        name, versions, graphs = check.name("name", record["name"], required=True), {}, []
+        for each in record["versions"]:
+            skillset = Skillset.from_json(json.dumps(self._mask(json.loads(each["definition"]))))
+            stored = self._database.run("procedure", skillset=name, version=skillset.version)
+            if skillset.name != name or (stored and Skillset.from_json(stored[0][0]) != skillset):
+                raise ConflictError(f"its version {skillset.version} differs from the stored one.")
+            versions[skillset.version] = skillset
+            graphs.append(_graph(skillset) | {"at": _date(each["at"])})
+        pages = [[page, version, _date(at)] for page, version, at in record["pages"]]
+        retired = [
+            [source, target, check.number("weight", weight, most=1), _date(weighed), _date(at)]
+            for source, target, weight, weighed, at in record["retired"]
+        ]
+        if name not in self._skillsets.names():
+            self._skillsets.store([versions[record["version"]]], None, check.past("at", record["at"]), pin=False)
+        self._database.run("load_skillset", skillset=name, versions=graphs[::-1], pages=pages, retired=retired)
+        return []
+
+    def _job(self, record: Mapping[str, Any]) -> list[Whole]:
+        contract, given, version = checked_contract(
+            self._mask, {**record, **record["given"], "route": record["given"]["route"] or None}
+        )
+        procedure = self._skillsets.version(contract["skillset"], version or "")
+        route = given_route(procedure, record["route"])
+        if not self._resumable:
+            given["runner"] = None
+        job: Fields = (contract | shown(given)) | {
+            "id": check.name("id", record["id"], required=True),
+            "at": check.past("at", record["at"] or ""),
+            "version": version,
+            "route": route,
+            "digest": check.name("digest", record["digest"], required=True),
+            "revision": check.count("revision", record["revision"]) or 0,
+            "repo": self._mask(check.text("repo", record["repo"])),
+            "status": check.choice("status", record["status"] or "", "running", "finished"),
+            "awaits": None if given["runner"] is None else "runner",
+            "predicted_outcome": float(record["predicted_outcome"]),
+            "predicted_cost": check.number("predicted_cost", record["predicted_cost"]),
+        }
+        judge = {"stage": JUDGE, "page": JUDGE, "version": procedure.judge.version}
+        steps, turns = steps_of(procedure, route) + [judge] * bool(record["judged"]), []
+        for said in record["turns"]:
+            if not check.count("step", said["step"], most=len(steps)):
+                raise InputError("a turn's step should be counted from 1.")
+            turn = checked_turn(self._mask, job["id"], said["step"], None, {"cost": 0, **said})
+            kept = {"digest": check.name("digest", said["digest"], required=True)}
+            turns.append((said["step"], turn | kept | ({} if "cost" in said else {"cost": None})))
+        return [Whole(job, steps, turns, [])]
+
+    def _entry(self, record: Mapping[str, Any]) -> list[Whole]:
+        entry = {name: _ENTRY[name](name, value) for name, value in record["entry"].items() if value is not None}
+        if missing := {"id", "skillset", "digest", "at", "variants", *_KINDS[entry["kind"]]} - entry.keys():
+            raise InputError(f"it lacks {', '.join(sorted(missing))}.")
+        json.loads(entry.get("findings", "null"))
+        self._skillsets.seen.get(entry["skillset"]) or self._skillsets.head(entry["skillset"])
+        entry |= {name: self._mask(entry[name]) for name in entry.keys() - {"id", "skillset", "retracts", "findings"}}
+        if "findings" in entry:
+            entry["findings"] = json.dumps(self._mask(json.loads(entry["findings"])), ensure_ascii=False)
+        return [Whole(None, [], [], [(check.name("job", record["job"], required=True), entry)])]
+
+
+def _date(written: Any) -> str:
+    return str(check.past("at", written or "")).replace(" ", "T")
