@@ -14,6 +14,7 @@ from bpos_graph.memory.progress import Progress
 from bpos_graph.memory.records import Observation, build
 from bpos_graph.memory.skillsets import Skillsets
 from bpos_graph.memory.standing import Entry, Standing
+from bpos_graph.memory.tracing import trace
 
 if TYPE_CHECKING:
     from bpos_graph.memory.job import Job
@@ -56,6 +57,8 @@ class Ledger:
                     job.id, job.route, arguments.labels(job.context), [*entries, entry | {"revision": revision}]
                 )
                 self._follow(job.skillset, version, revision, own)
+                if _finishes(job, entry) and not any(_finishes(job, each) for each in entries):
+                    trace(job, entry["at"])
                 return observation(job.id, entry | {"standing": entry["id"] in after.ids})
 
     def _write(self, job: "Job", entry: Entry, entries: Sequence[Entry], after: Standing, progress: Progress) -> Any:
@@ -83,6 +86,11 @@ class Ledger:
 def observation(job: str, entry: Mapping[str, Any]) -> Observation:
     findings = entry.get("findings") and json.loads(entry["findings"])
     return build(Observation, {"standing": False, "retracted": False, **entry, "job": job, "findings": findings})
+
+
+def _finishes(job: "Job", entry: Entry) -> bool:
+    """A verdict doesn't stop a runner."""
+    return entry["kind"] not in ("commit", "retraction") and (entry["kind"] != "verdict" or job.runner is None)
 
 
 def _dated(entry: dict[str, Any]) -> dict[str, Any]:
