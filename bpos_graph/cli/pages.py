@@ -7,16 +7,21 @@ import click
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path), required=False)
-def init(folder: Path | None) -> None:
+@click.option("--claude-code", is_flag=True, help="Also add the MCP server, the hooks and rules to Claude Code.")
+def init(folder: Path | None, claude_code: bool) -> None:
     """Copy the shipped pages into this repo.
 
     They go in FOLDER, by default `pages`. A skillset that is already there is left as it is.
     """
+    import os
     import shutil
 
+    from bpos_graph.bridges import hooks_setup
     from bpos_graph.errors import InputError
     from bpos_graph.paths import SHIPPED
+    from bpos_graph.policy.rules import root_of
 
+    planned = hooks_setup.plan(root_of(Path.cwd())) if claude_code else {}
     folder = folder or _default_folder()
     for skillset in sorted(path.parent for path in (SHIPPED / "pages").glob("*/skillset.md")):
         target = folder / skillset.name
@@ -28,6 +33,14 @@ def init(folder: Path | None) -> None:
         except OSError as error:
             raise InputError(f"{target}: can't be written ({error.strerror}). Name another folder.") from None
         click.echo(f"Wrote {target}.")
+    for file, text in planned.items():
+        hooks_setup.write(file, text)
+        click.echo(f"Added bpos to {os.path.relpath(file)}.")
+    if claude_code:
+        click.echo("Commit these files. Next: run `bpos sync`, and restart Claude Code.")
+        if not shutil.which("bpos-hook"):
+            click.echo("bpos-hook isn't on PATH. Until it is, Claude Code's commands and edits are blocked.", err=True)
+        return
     click.echo('Commit the pages with your code. Next: bpos run "OBJECTIVE" --criterion "…" --test "pytest -q"')
 
 

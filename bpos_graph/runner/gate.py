@@ -48,6 +48,10 @@ def reason_to_hold(judgement: Judgement, review: bool = False) -> str | None:
         return "it doesn't compile"
     if judgement.tests == "failed":
         return "its tests failed"
+    if judgement.governed:
+        return f"it changes what only a person may: {', '.join(judgement.governed)}"
+    if judgement.forbidden:
+        return f"it breaks the policy: {judgement.forbidden}"
     if judgement.touched_tests:
         return f"it edits the tests that check it: {', '.join(judgement.touched_tests)}"
     if judgement.ran_fewer_tests:

@@ -1,12 +1,16 @@
 """What agents can read and run in a workspace."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from bpos_graph.errors import AgentError
+from bpos_graph.policy.blocks import record
+from bpos_graph.policy.commands import check_command
+from bpos_graph.policy.rules import Policy
 from bpos_graph.procedure.answers import validate
 from bpos_graph.procedure.shipped import INSTRUMENTS, closed
 from bpos_graph.procedure.skillset import Instrument
@@ -35,6 +39,8 @@ class Instruments:
     """The diff so far, and how each path in it changed."""
     restore: Callable[[], None]
     """Discards what a command did to the files."""
+    policy: Policy
+    job_id: str
     supplied: Supplied = field(default_factory=dict)
     change: str = ""
     """The change under review."""
@@ -72,11 +78,22 @@ class Instruments:
             case "answer":
                 return self.answer or "No stage answered."
             case "run":
+                with self.policed(arguments["command"]):
+                    # The sandbox shows the workspace at the repo's own path.
+                    check_command(self.policy, arguments["command"], self.policy.root, has_git=False)
                 return report(arguments["command"], self.run(arguments["command"]))
         if name in self.supplied:
             return self._ask_caller(name, arguments)
         ran = self.check(name)
         return report(self.command(name) or name, ran) if ran else "The contract names no test command."
+
+    @contextmanager
+    def policed(self, action: str) -> Iterator[None]:
+        """Record a refusal by the policy, on its way back to the agent."""
+        try:
+            yield
+        except AgentError as error:
+            raise AgentError(record(self.policy.root, f"job {self.job_id}", action, str(error))) from None
 
     def command(self, name: str) -> str | None:
         return self.own[name].run if name in self.own else self.contract.test if name == "tests" else name

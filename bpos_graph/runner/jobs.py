@@ -16,6 +16,7 @@ from bpos_graph.memory.result import Result, moves
 from bpos_graph.procedure.skillset import Skillset
 from bpos_graph.runner import readiness
 from bpos_graph.runner.budget import Budget, RouteFailed
+from bpos_graph.runner.committed import committed_policy
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.events import Judging, Started, Watch, unwatched
 from bpos_graph.runner.gate import gate
@@ -52,7 +53,7 @@ def run(
     workspace = Workspace(root, new_id(), head(root))
     if _reviews(skillset):
         contract = contract.model_copy(update={"since": fork_point(root, contract.since)})
-    with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments) as tools:
+    with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments, folder) as tools:
         tests_run = readiness.check_commands(tools)
         job = memory.start(
             **contract.model_dump(include={"skillset", "objective", "criteria", "constraints", "tags"}),
@@ -63,6 +64,7 @@ def run(
                 "base": workspace.base,
                 "contract": contract.model_dump(),
                 "tests_run": tests_run,
+                "pages": str(folder.resolve()),
             },
             id=workspace.job_id,
         )
@@ -83,7 +85,8 @@ def resume(memory: Memory, id: str, *, instruments: Supplied | None = None, watc
             return Result.of(job)
         if job.summary.verdict == "refused":
             raise ConflictError(f"Job {id} was refused. Retract that to go on, or run `bpos abandon {id}`.")
-        with _opened(workspace, job.summary.turns, job.procedure, contract, instruments) as tools:
+        pages = workspace.repo / (job.runner or {}).get("pages", "pages")
+        with _opened(workspace, job.summary.turns, job.procedure, contract, instruments, pages) as tools:
             watch(Started(job, contract.model, unseen=[]))
             return _finish(memory, job, workspace, tools, watch)
 
@@ -178,7 +181,7 @@ def _alone(workspace: Workspace) -> Iterator[None]:
 
 @contextmanager
 def _opened(
-    workspace: Workspace, turns: int, skillset: Skillset, contract: Contract, supplied: Supplied | None
+    workspace: Workspace, turns: int, skillset: Skillset, contract: Contract, supplied: Supplied | None, pages: Path
 ) -> Iterator[Instruments]:
     try:
         workspace.open(turns)
@@ -189,6 +192,8 @@ def _opened(
             skillset.instruments,
             changes=lambda: (workspace.diff(), workspace.changed()),
             restore=workspace.restore,
+            policy=committed_policy(workspace.repo, workspace.base, pages),
+            job_id=workspace.job_id,
             supplied=supplied or {},
             change=change_since(workspace.repo, contract.since, workspace.base) if _reviews(skillset) else "",
         )

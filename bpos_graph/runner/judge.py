@@ -8,12 +8,17 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal, TypedDict
 
+from bpos_graph.errors import AgentError
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.records import Agent, Turn
+from bpos_graph.policy.files import check_unprotected
+from bpos_graph.policy.rules import Policy
+from bpos_graph.policy.staging import check_patch
 from bpos_graph.policy.tests import touched_tests
 from bpos_graph.procedure import answers
 from bpos_graph.procedure.shipped import SHORT, closed
 from bpos_graph.runner.budget import Budget, RouteFailed
+from bpos_graph.runner.committed import committed_policy
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.conversation import Conversation
 from bpos_graph.runner.cutting import MARK
@@ -22,6 +27,7 @@ from bpos_graph.runner.git import repo_root
 from bpos_graph.runner.instruments import Instruments
 from bpos_graph.runner.sandbox import Ran, open_sandbox
 from bpos_graph.runner.workspace import uncommitted
+from bpos_graph.settings import settings
 
 _COMPILE = "import sys\nfor path in sys.argv[1:]: compile(open(path, 'rb').read(), path, 'exec')"
 _NOT_FOUND = 127
@@ -49,6 +55,10 @@ class Judgement:
     ran_fewer_tests: bool = False
     answer: str = ""
     """The work of a job whose judge reads an answer, where others' is a diff."""
+    governed: Sequence[str] = ()
+    """The changed paths that only a person may change."""
+    forbidden: str | None = None
+    """Why the policy would have refused these edits. Only a caller's own runner can have made them."""
 
     @property
     def graders(self) -> list[float]:
@@ -69,9 +79,9 @@ def judge(job: Job, folder: Path | str = ".", *, base: str = "HEAD", **terms: An
     contract, root = Contract.of({"objective": job.objective, **terms}), repo_root(Path(folder))
     changes = uncommitted(root, base)
     sandbox = open_sandbox(root, root, contract.image)
-    return judge_with(
-        job, Instruments(root, sandbox, contract, job.procedure.instruments, lambda: changes, lambda: None)
-    )
+    policy, own = committed_policy(root, base, settings(Path(folder)).pages), job.procedure.instruments
+    tools = Instruments(root, sandbox, contract, own, lambda: changes, lambda: None, policy, job.id)
+    return replace(judge_with(job, tools), forbidden=_forbidden(policy, *changes))
 
 
 def judge_with(
@@ -110,7 +120,18 @@ def judge_with(
         saw_whole_diff=not any(MARK in text.partition("\n# Diff\n")[2].partition("\n# ")[0] for text in openings),
         ran_fewer_tests=bool(diff) and (tests_now == 0 or (tests_now or 0) < (tests_before or 0)),
         answer=instruments.answer,
+        governed=instruments.policy.governed(changed),
     )
+
+
+def _forbidden(policy: Policy, diff: str, changed: dict[str, str]) -> str | None:
+    try:
+        check_patch(policy, diff)
+        for path in [path for path, how in changed.items() if how == "deleted"]:
+            check_unprotected(policy, path)
+    except AgentError as error:
+        return str(error)
+    return None
 
 
 def _build(instruments: Instruments, paths: list[str]) -> Ran | None:

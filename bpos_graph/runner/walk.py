@@ -6,11 +6,13 @@ from typing import Any
 from bpos_graph.errors import AgentError
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.records import Agent, Turn
+from bpos_graph.policy.files import check_no_secret, check_unprotected
 from bpos_graph.runner.budget import Budget
 from bpos_graph.runner.conversation import Conversation
 from bpos_graph.runner.cutting import MARK
 from bpos_graph.runner.failures import count_failures, is_shrinking
 from bpos_graph.runner.files import Files
+from bpos_graph.runner.git import git
 from bpos_graph.runner.instruments import Instruments, report
 from bpos_graph.runner.workspace import Workspace
 
@@ -58,5 +60,22 @@ class Walk:
             if ignored := self.workspace.ignored(paths):
                 self.workspace.restore(ignored=True)
                 raise AgentError(f"Git ignores {', '.join(ignored)}, so it can't be part of the change. Leave it out.")
+            try:
+                for path in paths:
+                    self._check_edit(path)
+            except AgentError as error:
+                self.workspace.restore()
+                raise AgentError(f"{error} No edit was applied.") from None
             self.workspace.snapshot(paths, turn=self.job.summary.turns + 1)
             self.instruments.checked.clear()
+
+    def _check_edit(self, path: str) -> None:
+        """An edit to a governance path passes here, and the gate then holds the job for a person."""
+        file, policy = self.workspace.path / path, self.instruments.policy
+        if file.exists():
+            before = git(self.workspace.repo, "cat-file", "blob", f"{self.workspace.base}:{path}", ok=(0, 128))
+            with self.instruments.policed(f"Edit {path}"):
+                check_no_secret(policy, path, file.read_text(errors="replace"), before)
+        else:
+            with self.instruments.policed(f"Delete {path}"):
+                check_unprotected(policy, path)
