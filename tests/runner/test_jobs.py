@@ -172,8 +172,8 @@ def test_a_file_that_git_ignores_is_never_committed_over_the_users_own(run, shop
 
 
 def test_approving_commits_what_git_holds_and_not_the_masked_text(run, memory, shop):
-    key = "ghp_" + "a1B2" * 9
-    result = run({"implement": [returning(f"2 * n  # {key}")]}, review=True)
+    key = "a1B2" * 9
+    result = run({"implement": [returning(f"2 * n  # PASSWORD={key}")]}, review=True)
     assert key not in result.diff + result.job.turns[0].reply
     first, again = (bpos.approve(memory, result.job.id, by="reviewer") for _ in range(2))
     assert key in run_git(shop, "show", first.branch)
