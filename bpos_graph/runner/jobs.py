@@ -51,7 +51,7 @@ def run(
     skillset = memory.skillset(contract.skillset)
     readiness.check_stages(skillset, contract, instruments or {})
     workspace = Workspace(root, new_id(), head(root))
-    if _reviews(skillset):
+    if reviews(skillset):
         contract = contract.model_copy(update={"since": fork_point(root, contract.since)})
     with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments, folder) as tools:
         tests_run = readiness.check_commands(tools)
@@ -115,7 +115,7 @@ def is_ours(runner: Mapping[str, Any] | None) -> bool:
     return runner is not None and all(key in runner for key in OUR_KEYS)
 
 
-def _reviews(skillset: Skillset) -> bool:
+def reviews(skillset: Skillset) -> bool:
     return any("change" in page.reads + page.instruments for page in (*skillset.pages.values(), skillset.judge))
 
 
@@ -195,7 +195,7 @@ def _opened(
             policy=committed_policy(workspace.repo, workspace.base, pages),
             job_id=workspace.job_id,
             supplied=supplied or {},
-            change=change_since(workspace.repo, contract.since, workspace.base) if _reviews(skillset) else "",
+            change=change_since(workspace.repo, contract.since, workspace.base) if reviews(skillset) else "",
         )
     finally:
         workspace.close()

@@ -81,7 +81,7 @@ def judge(job: Job, folder: Path | str = ".", *, base: str = "HEAD", **terms: An
     sandbox = open_sandbox(root, root, contract.image)
     policy, own = committed_policy(root, base, settings(Path(folder)).pages), job.procedure.instruments
     tools = Instruments(root, sandbox, contract, own, lambda: changes, lambda: None, policy, job.id)
-    return replace(judge_with(job, tools), forbidden=_forbidden(policy, *changes))
+    return replace(judge_with(job, tools), forbidden=breach(policy, *changes))
 
 
 def judge_with(
@@ -94,7 +94,7 @@ def judge_with(
     """`reworked` paths count as modified even if they are new. `tests_before` is how many ran before any edit."""
     diff, changed = instruments.changes()
     touched = touched_tests(changed | dict.fromkeys(reworked, "modified"), instruments.contract.test)
-    built = _build(instruments, [path for path, how in changed.items() if how != "deleted"])
+    built = build(instruments, [path for path, how in changed.items() if how != "deleted"])
     if built and built.code != 0:
         return Judgement(diff, touched, compiled=False, tests=None, test_output=built.output, grades=[])
     reads = job.procedure.judge.reads
@@ -124,7 +124,7 @@ def judge_with(
     )
 
 
-def _forbidden(policy: Policy, diff: str, changed: dict[str, str]) -> str | None:
+def breach(policy: Policy, diff: str, changed: dict[str, str]) -> str | None:
     try:
         check_patch(policy, diff)
         for path in [path for path, how in changed.items() if how == "deleted"]:
@@ -134,7 +134,7 @@ def _forbidden(policy: Policy, diff: str, changed: dict[str, str]) -> str | None
     return None
 
 
-def _build(instruments: Instruments, paths: list[str]) -> Ran | None:
+def build(instruments: Instruments, paths: list[str]) -> Ran | None:
     """With the sandbox's own Python, which may know newer syntax than ours."""
     if instruments.contract.build:
         return instruments.run(instruments.contract.build)

@@ -152,7 +152,12 @@ class Workspace:
 def uncommitted(folder: Path, base: str = "HEAD") -> tuple[str, dict[str, str]]:
     """The diff and changed paths of somebody's own working folder, untracked files included."""
     root = repo_root(folder)
-    start = _commit(root, base)
+    start, tree = _commit(root, base), working_tree(root)
+    return _diff(root, start, tree), _changed(root, start, tree)
+
+
+def working_tree(root: Path) -> str:
+    """The tree of a working copy's files as they are, untracked ones too. Its index is left alone."""
     options = _without_filters(root)
     paths = git_paths(root, *options, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
     with TemporaryDirectory() as scratch:
@@ -160,8 +165,7 @@ def uncommitted(folder: Path, base: str = "HEAD") -> tuple[str, dict[str, str]]:
         with suppress(FileNotFoundError):
             shutil.copy2(root / git(root, "rev-parse", "--git-path", "index"), index)
         # A name that ends in a slash is another repo, lying untracked in this one.
-        tree = _stage(root, [path for path in paths if not path.endswith("/")], options, index)
-    return _diff(root, start, tree), _changed(root, start, tree)
+        return _stage(root, [path for path in paths if not path.endswith("/")], options, index)
 
 
 def _stage(folder: Path, paths: Iterable[str], options: list[str], index: Path | None = None) -> str:

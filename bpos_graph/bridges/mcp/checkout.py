@@ -1,8 +1,7 @@
 """The working copy that an agent edits: how it stood when a job started, and what the job made of it."""
 
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import Self
 
 from bpos_graph.errors import InputError
 from bpos_graph.policy.rules import Policy
-from bpos_graph.runner.git import find_commit, git, git_paths, head
-from bpos_graph.runner.workspace import Workspace, _stage, _without_filters
+from bpos_graph.runner.git import find_commit, git, head
+from bpos_graph.runner.workspace import Workspace, working_tree
 from bpos_graph.settings import FILENAME, Settings, settings
 
 _LAST_JUDGED = "refs/worktree/bpos/judged"
@@ -98,12 +97,5 @@ class Checkout:
 
 def _snapshot(root: Path, parent: str, message: str) -> str:
     """Commit the files as they are, untracked ones too, and leave the user's index and branches alone."""
-    options = _without_filters(root)
-    paths = git_paths(root, *options, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
-    with TemporaryDirectory() as scratch:
-        index = Path(scratch, "index")
-        with suppress(FileNotFoundError):
-            shutil.copy2(root / git(root, "rev-parse", "--git-path", "index"), index)
-        tree = _stage(root, [path for path in paths if not path.endswith("/")], options, index)
     identity = "-c", "user.name=bpos", "-c", "user.email=bpos@localhost"
-    return git(root, *identity, "commit-tree", tree, "-p", parent, "-m", message)
+    return git(root, *identity, "commit-tree", working_tree(root), "-p", parent, "-m", message)

@@ -15,8 +15,8 @@ from bpos_graph.runner.failures import count_run
 from bpos_graph.runner.gate import gate, reason_to_hold
 from bpos_graph.runner.git import change_since, fork_point
 from bpos_graph.runner.instruments import Instruments
-from bpos_graph.runner.jobs import _reviews
-from bpos_graph.runner.judge import Judgement, _build, _forbidden, judge_with
+from bpos_graph.runner.jobs import reviews
+from bpos_graph.runner.judge import Judgement, breach, build, judge_with
 from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
 from bpos_graph.runner.readiness import check_commands
 from bpos_graph.runner.sandbox import Ran, open_sandbox
@@ -28,7 +28,7 @@ def describe(checkout: Checkout | None, skillset: Skillset, since: str) -> str:
     if checkout is None:
         return "CI or a person: this server can't see your files. Give report_result the commit, if you make one."
     checkout.policy()
-    if _reviews(skillset):
+    if reviews(skillset):
         fork_point(checkout.root, since)
     if test := checkout.settings().test:
         return f"`{test}`, run with no network on a clean copy of your files, and the judge if it has a model."
@@ -60,7 +60,7 @@ def settle(job: Job, checkout: Checkout | None, since: str, commit: str | None) 
             weakened = touched_tests(checkout.changed_before(job.id), contract.test)
         with checkout.opened(job.id, with_work=True) as workspace:
             instruments = _instruments(job, workspace, contract, policy)
-            if _reviews(job.procedure):
+            if reviews(job.procedure):
                 instruments.change = change_since(checkout.root, fork_point(checkout.root, since), checkout.head)
             _weigh(job, instruments, before, weakened, checkout.doubt(job.at))
             checkout.mark_judged(workspace)
@@ -95,9 +95,9 @@ def _test(job: Job, instruments: Instruments, before: Ran | None, weakened: list
     """All of a judgement that needs no model."""
     diff, changed = instruments.changes()
     touched = touched_tests(changed | dict.fromkeys(weakened, "modified"), instruments.contract.test)
-    governed, forbidden = instruments.policy.governed(changed), _forbidden(instruments.policy, diff, changed)
+    governed, forbidden = instruments.policy.governed(changed), breach(instruments.policy, diff, changed)
     found = Judgement(diff, touched, None, None, None, grades=[], governed=governed, forbidden=forbidden)
-    built = _build(instruments, [path for path, how in changed.items() if how != "deleted"])
+    built = build(instruments, [path for path, how in changed.items() if how != "deleted"])
     if built and built.code != 0:
         return replace(found, compiled=False, test_output=built.output)
     only_answers = "answer" in job.procedure.judge.reads and not diff
