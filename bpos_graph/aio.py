@@ -136,7 +136,7 @@ class AsyncMemory:
     influences = _awaited(Memory.influences)
     verify = _awaited(Memory.verify)
     query = _awaited(Memory.query)
-    draft = _awaited(Memory.draft)
+    draft = _awaited(Memory.draft)  # type: ignore[arg-type]  # mypy fears a term named self.
     join = _awaited(Memory.join)
     write = _awaited(Memory.write)
     load = _awaited(Memory.load)
