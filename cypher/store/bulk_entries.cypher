@@ -4,7 +4,7 @@ SET skillset.lock = true REMOVE skillset.lock
 WITH skillset
 CALL () {
   UNWIND $jobs AS read
-  MATCH (job:Job {id: read.id})
+  MATCH (job:Job {id: read.id}) USING INDEX SEEK job:Job(id)
   SET job.lock = true REMOVE job.lock
   WITH job, read WHERE job.turns = read.turns AND job.entries = read.entries
   RETURN count(*) AS unmoved
@@ -12,7 +12,7 @@ CALL () {
 WITH skillset, skillset.revision AS before WHERE unmoved = size($jobs)
 CALL (before) {
   UNWIND range(0, size($entries) - 1) AS index
-  MATCH (job:Job {id: $entries[index][0]})
+  MATCH (job:Job {id: $entries[index][0]}) USING INDEX SEEK job:Job(id)
   CREATE (job)<-[:OF]-(entry:Entry)
   SET entry = $entries[index][1], entry.at = datetime($entries[index][2]), entry.revision = before + index + 1
   FOREACH (_ IN CASE WHEN entry.value IS NOT NULL THEN [1] END | SET entry:Observation)
@@ -23,7 +23,7 @@ SET skillset.revision = before + size($entries),
 WITH skillset
 CALL () {
   UNWIND $jobs AS read
-  MATCH (job:Job {id: read.id})
+  MATCH (job:Job {id: read.id}) USING INDEX SEEK job:Job(id)
   SET job += read.summary
   WITH job, read
   MATCH (job)<-[:OF]-(each)

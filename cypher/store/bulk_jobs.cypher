@@ -18,6 +18,6 @@ CALL () {
   UNWIND taken.turns AS said
   CREATE (step)-[:SAID]->(turn:Turn) SET turn = said[0], turn.at = datetime(said[1])
   WITH turn, said[2] AS hash WHERE hash IS NOT NULL
-  MATCH (text:Text {hash: hash})
+  MATCH (text:Text {hash: hash}) USING INDEX SEEK text:Text(hash)
   CREATE (turn)-[:HEARD]->(text)
 }

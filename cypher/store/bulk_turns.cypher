@@ -14,7 +14,7 @@ CALL (job) {
 }
 CALL (job) {
   UNWIND $turns AS said
-  OPTIONAL MATCH (old:Turn {id: said[0].id})
+  OPTIONAL MATCH (old:Turn {id: said[0].id}) USING INDEX SEEK old:Turn(id)
   WITH said, old
   WHERE old IS NULL OR (old.digest <> said[0].digest AND EXISTS { (old)<-[:SAID]-()<-[:TOOK]-(job) })
   CALL (job, said, old) {
