@@ -56,10 +56,10 @@ class Talk:
             return _fill(self.replies[-1] if is_open else self._reply(None), {"content": [message]})
         if kind == "function_call_output":
             message = {"role": "tool", "content": message.get("output"), "tool_call_id": message.get("call_id")}
-        if not isinstance(role := role or message.get("role"), str):
+        if not isinstance(role := role or message.get("role"), str) or not role.strip():
             raise InputError(f"the message {brief(message)} has no role.")
-        if role.lower() not in ("assistant", "ai", "model"):
-            self.unanswered += _heard(role.lower(), message)
+        if (role := role.strip().lower()) not in ("assistant", "ai", "model"):
+            self.unanswered += _heard(role, message)
             return None
         facts, last = _facts(message), self.replies[-1] if self.replies and not self.unanswered else None
         is_thinking = last and last.thoughts and not (last.texts or last.calls or last.facts)

@@ -90,6 +90,8 @@ class _Reading:
         # How often each run has come so far. It is on disk, since a file may hold millions.
         with closing(sqlite3.connect("")) as seen, self._line(path, 1):
             seen.execute("CREATE TABLE seen (run TEXT PRIMARY KEY, times INT) WITHOUT ROWID")
+            if path.is_file() and not path.stat().st_size:
+                raise InputError("the file is empty. Write the log again, or remove it.")
             sidechains = sorted(path.with_suffix("").glob("subagents/**/*.jsonl"))
             for file in [path, *sidechains]:
                 for number, value in read(file, partial(self._problem, file)):
