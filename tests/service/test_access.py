@@ -14,7 +14,7 @@ WRITES = {
     "viewer": {"run_query"},
     "reviewer": {"run_query", "refuse_job", "approve_job", "retract_observation"},
     "runner": {"run_query", "retract_observation", "sync_pages", "start_job", "begin_judging", "record_turn"}
-    | {"observe_job", "hold_job", "fail_job", "abandon_job", "note_commit"},
+    | {"observe_job", "hold_job", "fail_job", "abandon_job", "note_commit", "report_outcomes"},
 }
 
 
