@@ -1,6 +1,5 @@
 """Jobs that have already run, put together in this process for a bulk write."""
 
-import json
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -9,7 +8,6 @@ from typing import Any
 from bpos_graph.errors import InputError
 from bpos_graph.learning import Choice
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory.arguments import When
 from bpos_graph.memory.bulk import Whole, spent, steps_of
 from bpos_graph.memory.contracts import shown
 from bpos_graph.memory.job import Job, Store
@@ -72,14 +70,10 @@ class Draft(Job):
     def whole(self) -> Whole:
         return self._whole
 
-    def _append(self, kind: str, said: dict[str, Any], id: str | None, at: When) -> Observation:
-        said = {"kind": kind} | {name: self._store.mask(value) for name, value in said.items() if value is not None}
-        if "findings" in said:
-            said["findings"] = json.dumps(said["findings"], ensure_ascii=False)
-        when = check.past("at", at)
-        digest = check.digest(self.id, said, when)
-        stamp = {"id": check.name("id", id) or digest, "digest": digest, "at": when or datetime.now(UTC)}
-        entry = said | stamp | {"skillset": self.skillset} | self.walked(kind, self._come())
+    def _enter(self, said: dict[str, Any], id: str | None, at: datetime | None) -> Observation:
+        digest = check.digest(self.id, said, at)
+        stamp = {"id": id or digest, "digest": digest, "at": at or datetime.now(UTC), "skillset": self.skillset}
+        entry = said | stamp | self.walked(said["kind"], self._come())
         self._whole.entries.append((self.id, entry))
         return observation(self.id, entry)
 

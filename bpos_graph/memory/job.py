@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from bpos_graph.errors import InputError
@@ -12,11 +12,10 @@ from bpos_graph.memory import agents
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory.arguments import Scalar, When
 from bpos_graph.memory.ledger import Ledger, observation
-from bpos_graph.memory.prices import price
 from bpos_graph.memory.progress import Progress
 from bpos_graph.memory.records import Agent, Observation, Prediction, Summary, Turn, build
 from bpos_graph.memory.standing import SKIPPED
-from bpos_graph.memory.turns import read_turns, store_turn
+from bpos_graph.memory.turns import checked_turn, read_turns, store_turn
 from bpos_graph.policy.credentials import Masker
 from bpos_graph.procedure.skillset import Skillset
 from bpos_graph.wording import brief
@@ -141,33 +140,10 @@ class Job:
         at: When = None,
     ) -> Turn:
         """Keep a turn. `input_tokens` leaves out cached ones. Only an `"answered"` reply is the stage's answer."""
+        said = locals()
         if not isinstance(agent, Agent) or agent.job != self.id:
             raise InputError(f"agent should be one of job {self.id}'s own, from job.agents, not {brief(agent)}.")
-        mask, when = self._store.mask, check.past("at", at)
-        tokens = {
-            "input_tokens": check.count("input_tokens", input_tokens),
-            "output_tokens": check.count("output_tokens", output_tokens),
-            "cache_read_tokens": check.count("cache_read_tokens", cache_read_tokens),
-            "cache_write_tokens": check.count("cache_write_tokens", cache_write_tokens),
-        }
-        turn: dict[str, Any] = tokens | {
-            "role": mask(check.name("role", role, required=True)),
-            "model": mask(check.name("model", model)) or agent.model,
-            "prompt": mask(check.text("prompt", prompt)),
-            "reply": mask(check.text("reply", reply)) or "",
-            "reasoning": mask(check.text("reasoning", reasoning)),
-            "tool_calls": mask(check.as_json("tool_calls", tool_calls)),
-            "outcome": check.choice("outcome", outcome or "", "answered", "asked", "rejected"),
-            "failures": check.count("failures", failures),
-            "seconds": check.number("seconds", seconds),
-            "cost": check.number("cost", cost),
-        }
-        turn["digest"] = check.digest(self.id, agent.position, turn, when)
-        turn |= {"id": check.name("id", id) or check.new_id(), "at": when or datetime.now(UTC)}
-        if counts := [count for count in tokens.values() if count is not None]:
-            turn["total_tokens"] = sum(counts)
-        if cost is None:
-            turn["cost"] = price(turn["model"], turn["at"], *tokens.values())
+        turn = checked_turn(self._store.mask, self.id, agent.position, agent.model, said)
         stored, spent = store_turn(self._store.database, agent, turn)
         progress = self._progress
         is_next = stored.position == progress.turns + 1 and (spent is not None or stored.cost is None)
@@ -269,10 +245,12 @@ class Job:
         said = {"kind": kind} | {name: self._store.mask(value) for name, value in said.items() if value is not None}
         if "findings" in said:
             said["findings"] = json.dumps(said["findings"], ensure_ascii=False)
-        assumed = self._progress if self._is_unobserved else None
-        entry = self._store.ledger.append(self, said, check.name("id", id), check.past("at", at), assumed)
+        return self._enter(said, check.name("id", id), check.past("at", at))
+
+    def _enter(self, said: dict[str, Any], id: str | None, at: datetime | None) -> Observation:
+        entry = self._store.ledger.append(self, said, id, at, self._progress if self._is_unobserved else None)
         self._is_unobserved = False
-        if kind in ("failure", "abandonment"):
+        if said["kind"] in ("failure", "abandonment"):
             self._progress = Progress.read(self._store.database, self.id)
         return entry
 

@@ -1,6 +1,5 @@
 """Choose a job's route on the latest evidence, and store the job."""
 
-import json
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,7 +9,7 @@ from bpos_graph.errors import InputError, NotFoundError
 from bpos_graph.graph.database import Database
 from bpos_graph.graph.values import to_properties
 from bpos_graph.learning import Choice
-from bpos_graph.memory.arguments import labels
+from bpos_graph.memory.contracts import shown
 from bpos_graph.memory.learner import Learner, days
 from bpos_graph.memory.routes import allowed_links, given_route
 from bpos_graph.memory.skillsets import Skillsets
@@ -26,15 +25,8 @@ def start(
     starts in one round trip unless another process has synced or observed since.
     """
     name, own = contract["skillset"], own or skillsets.own.get(contract["skillset"])
-    job: dict[str, Any] = contract | {
-        "at": contract["at"] or datetime.now(UTC),
-        "context": list(labels(given["context"])),
-        "tags": list(labels(given["tags"])),
-        "given": json.dumps(given, ensure_ascii=False),
-        "status": "running",
-        "turns": 0,
-        "entries": 0,
-    }
+    job: dict[str, Any] = contract | shown(given)
+    job |= {"at": contract["at"] or datetime.now(UTC), "status": "running", "turns": 0, "entries": 0}
     if given["runner"] is not None:
         job |= {"awaits": "runner", "repo": given["runner"].get("repo")}
     version = own or skillsets.seen.get(name)
