@@ -12,7 +12,7 @@ from bpos_graph.memory import arguments as check
 from bpos_graph.memory.bulk import Fields, Report, Whole, steps_of
 from bpos_graph.memory.contracts import checked_contract, shown
 from bpos_graph.memory.routes import given_route
-from bpos_graph.memory.skillsets import Skillsets, _graph
+from bpos_graph.memory.skillsets import Skillsets, graph_of
 from bpos_graph.memory.turns import checked_turn, turn_fields
 from bpos_graph.policy.credentials import Masker
 from bpos_graph.procedure.skillset import JUDGE, Skillset
@@ -99,7 +99,7 @@ class Loading:
             if skillset.name != name or (stored and Skillset.from_json(stored[0][0]) != skillset):
                 raise ConflictError(f"its version {skillset.version} differs from the stored one.")
             versions[skillset.version] = skillset
-            graphs.append(_graph(skillset) | {"at": _date(each["at"])})
+            graphs.append(graph_of(skillset) | {"at": _date(each["at"])})
         pages = [[page, version, _date(at)] for page, version, at in record["pages"]]
         retired = [
             [source, target, check.number("weight", weight, most=1), _date(weighed), _date(at)]

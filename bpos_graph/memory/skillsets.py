@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from bpos_graph.errors import ConflictError, NotFoundError
@@ -15,6 +16,8 @@ from bpos_graph.procedure.skillset import END, START, Skillset
 from bpos_graph.wording import suggest
 
 MAX_LEARNERS = 64
+IMPORTED = Path(__file__).parents[1] / "bridges" / "imported"
+"""The reserved skillset of runs that came without one."""
 
 
 class Head(NamedTuple):
@@ -88,12 +91,15 @@ class Skillsets:
         now, known = datetime.now(UTC), self.names()
         learners = {}
         for skillset in skillsets:
+            # A ledger file may have put anything under this version's hash.
+            if self._versions.get((skillset.name, skillset.version), skillset) != skillset:
+                self.forget(skillset.name)
             self._versions[skillset.name, skillset.version] = skillset
             learners[skillset.name] = self.learner(skillset.name, skillset.version)
             if skillset.name in known:
                 learners[skillset.name].advance(self.head(skillset.name).revision)
         sync = {"id": id, "digest": digest([(skillset.name, skillset.version) for skillset in skillsets], at)}
-        graphs = [_graph(learner.skillset) | learner.snapshot() for learner in learners.values()]
+        graphs = [graph_of(learner.skillset) | learner.snapshot() for learner in learners.values()]
         try:
             rows = self._database.run("sync", skillsets=graphs, syncs=[sync] if id else [], at=at or now)
         except DuplicateError:
@@ -106,7 +112,8 @@ class Skillsets:
                 learners[name].advance(revision).weigh()
 
 
-def _graph(skillset: Skillset) -> dict[str, Any]:
+def graph_of(skillset: Skillset) -> dict[str, Any]:
+    """A version as the statements that store it take it."""
     pages = [*skillset.pages.values(), skillset.judge]
     stages = [{"name": name, "page": stage.page.name, "model": stage.model} for name, stage in skillset.stages.items()]
     settings = {"description": skillset.description, "worth": skillset.worth, "half_life": skillset.half_life}

@@ -5,12 +5,22 @@ UNWIND $skillsets AS new
 MERGE (skillset:Skillset {name: new.name}) ON CREATE SET skillset.revision = 0, skillset.weighed_revision = 0
 SET skillset.lock = true REMOVE skillset.lock
 WITH skillset, new
+// The pages outrank whatever a ledger file put under their hashes.
+CALL (new) {
+  UNWIND new.pages AS fields
+  MATCH (page:Page {skillset: new.name, name: fields.name, version: fields.version})
+  WHERE [page.text, coalesce(page.source, '')] <> [fields.text, coalesce(fields.source, '')]
+  REMOVE page.source
+  SET page += fields
+}
 CALL (skillset, new) {
-  WITH * WHERE coalesce(skillset.version, '') <> new.version
+  OPTIONAL MATCH (stored:Procedure {skillset: new.name, version: new.version})
+  WITH * WHERE coalesce(skillset.version, '') <> new.version OR stored.definition <> new.definition
   SET skillset += new.properties, skillset.version = new.version, skillset.synced_at = $at,
       skillset.weighed_revision = new.revision
   MERGE (procedure:Procedure {skillset: new.name, version: new.version})
-    ON CREATE SET procedure.definition = new.definition, procedure.synced_at = $at
+    ON CREATE SET procedure.synced_at = $at
+  SET procedure.definition = new.definition
   MERGE (skillset)-[:HAS_VERSION]->(procedure)
   FOREACH (fields IN new.pages |
     MERGE (page:Page {skillset: new.name, name: fields.name, version: fields.version})
@@ -23,6 +33,11 @@ CALL (skillset, new) {
     MERGE (skillset)-[:HAS_STAGE]->(stage)
   )
   WITH *
+  CALL (procedure, new) {
+    MATCH (procedure)-[has:HAS_PAGE]->(page)
+    WHERE NOT [page.name, page.version] IN [fields IN new.pages | [fields.name, fields.version]]
+    DELETE has
+  }
   CALL (skillset, new) {
     MATCH (skillset)-[:HAS_STAGE]->(stage)
     SET stage.retired = NOT stage.name IN [fields IN new.stages | fields.name]

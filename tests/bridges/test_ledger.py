@@ -6,6 +6,7 @@ import pytest
 from bpos_graph import InputError, resume
 from bpos_graph.bridges.ledger import export_ledger, import_ledger
 from bpos_graph.memory.bulk import Written, refuse
+from bpos_graph.procedure.reading import read_skillsets
 from tests.memory.fork import ago, weights
 
 
@@ -62,3 +63,23 @@ def test_a_cut_off_file_is_refused_and_a_conflict_is_named(memory, name, file):
     file.write_text(whole.replace(f"{name}x", name).replace('"digest": "', '"digest": "0', 1))
     assert import_ledger(memory, file, report=problems.append) == Written()
     assert problems == [f"Job {name}-1 differs from the stored one, in its start. What is stored was kept."]
+
+
+@pytest.mark.parametrize("is_latest", [True, False])
+def test_a_sync_replaces_what_a_file_planted_under_its_hash(memory, name, pages, is_latest):
+    folder = pages(skillset="start: a", a=("", "Honest."))
+    [ours] = read_skillsets(folder)
+    planted, at = ours.to_json().replace("Honest.", "Planted."), ago(1).isoformat()
+    latest = ours.version if is_latest else "other"
+    versions = [{"definition": each, "at": at} for each in (planted, planted.replace(ours.version, latest))]
+    record = {"name": name, "version": latest, "at": at, "versions": versions, "pages": [], "retired": []}
+    memory.load([{"kind": "skillset", **record}], refuse)
+    memory.sync(folder)
+    assert "Honest." in memory.start(name, "Work").agent(1).prompt
+    [stored] = memory.query(
+        "MATCH (v:Procedure {skillset: $name, version: $version})-[:HAS_PAGE]->(page {name: 'a'}) "
+        "RETURN v.definition AS definition, page.text AS text",
+        name=name,
+        version=ours.version,
+    )
+    assert stored == {"definition": ours.to_json(), "text": "Honest."}
