@@ -11,6 +11,7 @@ from bpos_graph.memory.turns import LONG_PROMPT
 from bpos_graph.wording import brief
 
 AFTER = "[after the reply]"
+LISTS = "messages", "traj", "trajectory", "conversation"
 DATES = "at", "timestamp", "created_at", "created", "started_at"
 
 

@@ -10,19 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from bpos_graph.bridges import logs, messages, transcripts
-from bpos_graph.bridges.messages import Reply, Talk
+from bpos_graph.bridges.messages import LISTS, Reply, Talk
 from bpos_graph.errors import InputError, NotFoundError
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory.bulk import Report, Written
 from bpos_graph.memory.drafts import LOGGED, Draft
 from bpos_graph.memory.memory import Memory
 from bpos_graph.memory.routes import given_route
+from bpos_graph.memory.skillsets import IMPORTED
 from bpos_graph.progress import say
 from bpos_graph.wording import brief
 
-IMPORTED = "imported"
 SUFFIXES = ".jsonl", ".ndjson", ".json"
-LISTS = "messages", "traj", "trajectory", "conversation"
 SCORES = "score", "reward", "outcome", "success", "resolved", "passed"
 NAMES = "id", "run_id", "session_id", "task_id", "instance_id", "trial"
 _WORDS = dict.fromkeys(["success", "passed", "true"], 1) | dict.fromkeys(["failure", "failed", "false"], 0)
@@ -138,10 +137,9 @@ class _Reading:
         if self._options.keys() & {"skillset", "route"} and not (skillset and route):
             raise InputError("to move weights a run needs both a skillset and a route. Give both, or neither.")
         if not (skillset and route):
-            skillset, route = IMPORTED, "run"
+            skillset, route = IMPORTED.name, "run"
             if not self._has_imported:
-                if IMPORTED not in self._memory.skillsets():
-                    self._memory.sync(Path(__file__).with_name(IMPORTED), pin=False)
+                self._memory.sync(IMPORTED, pin=False)
                 self._has_imported = True
         own = run["context"] if isinstance(run.get("context"), dict) else {}
         return {"skillset": skillset, "route": route, "context": own | self._options.get("context", {})}
@@ -238,7 +236,7 @@ def _agree(old: Any, new: Mapping[str, Any]) -> bool:
 
 
 def _step(draft: Draft, reply: Reply) -> int | None:
-    if reply.stage is None or draft.skillset == IMPORTED:
+    if reply.stage is None or draft.skillset == IMPORTED.name:
         return None
     for step, stage in enumerate(draft.route, 1):
         if reply.stage in (stage, draft.procedure.stages[stage].page.name):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from bpos_graph.bridges.messages import Reply, Talk, blocks, date, words
+from bpos_graph.bridges.messages import LISTS, Reply, Talk, blocks, date, words
 from bpos_graph.errors import NotFoundError
 from bpos_graph.memory.arguments import labels
 from bpos_graph.memory.drafts import Draft
@@ -19,7 +19,7 @@ TOOLS = "start_job", "next_stage", "report_turn", "report_result"
 
 def is_line(value: Any) -> bool:
     """Whether a value is a transcript's line, of a known type or not."""
-    return isinstance(value, dict) and "type" in value and not value.keys() & {"role", "messages", "call_id"}
+    return isinstance(value, dict) and "type" in value and not value.keys() & {"role", "call_id", *LISTS}
 
 
 @dataclass
@@ -58,6 +58,13 @@ class Session:
         elif line["type"] == "user":
             role = "summary" if line.get("isCompactSummary") else "meta" if line.get("isMeta") else "user"
             talk.add(line.get("message"), role)
+            if talk.unanswered and talk.unanswered[-1][1].startswith("<local-command-std"):
+                # Claude Code ran this command itself, as it does /clear, so it is no request.
+                role = "meta"
+                talk.unanswered[-2:] = [
+                    (role if text.startswith(("<command-", "<local-command-")) else speaker, text)
+                    for speaker, text in talk.unanswered[-2:]
+                ]
             results = [block for block in blocks(line["message"].get("content")) if block.get("type") == "tool_result"]
             for result in results:
                 self._follow(result)

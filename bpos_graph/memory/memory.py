@@ -24,7 +24,7 @@ from bpos_graph.memory.learner import Learner, days
 from bpos_graph.memory.ledger import Ledger
 from bpos_graph.memory.listing import Filters, Whom
 from bpos_graph.memory.records import Hit, Link, Observation, Summary
-from bpos_graph.memory.skillsets import Skillsets
+from bpos_graph.memory.skillsets import IMPORTED, Skillsets
 from bpos_graph.policy.credentials import Masker
 from bpos_graph.procedure.skillset import Skillset
 from bpos_graph.wording import brief
@@ -82,6 +82,10 @@ class Memory:
         ]
         for skillset in skillsets:
             check.name("the name of a skillset's folder", skillset.name)
+            if skillset.name == IMPORTED.name and Path(folder) != IMPORTED:
+                raise InputError(
+                    f"The name {skillset.name!r} is kept for imported runs. Rename that skillset's folder."
+                )
         self._skillsets.store(skillsets, check.name("id", id), check.past("at", at), pin)
         return skillsets
 

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from bpos_graph import InputError
 from bpos_graph.bridges import logs
 from bpos_graph.bridges.runs import import_runs
 from bpos_graph.cli import main
@@ -141,3 +142,26 @@ def test_an_array_is_read_an_item_at_a_time(tmp_path, monkeypatch):
     monkeypatch.setattr(logs, "CHUNK", 7)
     (tmp_path / "a.json").write_text('[\n{"a": "one long string"},\n[{"b": 2}]\n]')
     assert list(logs.values(tmp_path / "a.json", None)) == [(2, {"a": "one long string"}), (3, [{"b": 2}])]
+
+
+def test_the_skillset_of_imported_runs_keeps_its_name(memory, pages, tmp_path):
+    folder = pages(skillset="start: a", a="").rename(tmp_path / "imported")
+    with pytest.raises(InputError, match="kept for imported runs"):
+        memory.sync(folder)
+
+
+def test_a_run_with_a_type_is_no_line_of_a_transcript(memory, name, tmp_path):
+    said = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    (log := tmp_path / "typed.jsonl").write_text(json.dumps({"id": name, "type": "episode", "traj": said}))
+    assert import_runs(memory, log).turns == 1
+
+
+def test_a_command_that_claude_code_ran_itself_is_not_the_objective(memory, name, tmp_path):
+    said = ["<command-name>/clear</command-name>", "<local-command-stdout></local-command-stdout>", "Fix it"]
+    lines = [{"type": "user", "sessionId": name, "message": {"content": text}} for text in said]
+    lines.append({"type": "assistant", "sessionId": name, "message": {"id": "m", "content": "Done"}})
+    (log := tmp_path / "cleared.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    import_runs(memory, log, report=refuse)
+    [job] = memory.jobs("imported", tag=f"session_id={name}")
+    assert job.objective == "Fix it"
+    assert "/clear" in memory.job(job.id).turns[0].prompt

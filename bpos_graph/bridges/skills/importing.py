@@ -16,6 +16,7 @@ from bpos_graph.bridges.skills.source import Record, Source, digest, hashes
 from bpos_graph.bridges.skills.steps import split
 from bpos_graph.bridges.skills.text import markdown, paragraphs, parse, slug, unused
 from bpos_graph.errors import InputError, PageError
+from bpos_graph.memory import skillsets
 from bpos_graph.procedure.reading import HEAD, read_skillsets
 from bpos_graph.procedure.skillset import END
 
@@ -61,7 +62,8 @@ def _place(source: Source, into: Path, known: dict[Path, tuple[Path, Record]]) -
     for former, (_, record) in known.items():
         if not os.path.lexists(former) and record.version == source.version:
             return known.pop(former)
-    return into / unused(_name(source), {path.name.lower() for path in into.glob("*")}), None
+    taken = {path.name.lower() for path in into.glob("*")} | {skillsets.IMPORTED.name}
+    return into / unused(_name(source), taken), None
 
 
 def _name(source: Source) -> str:

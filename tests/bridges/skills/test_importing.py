@@ -115,3 +115,8 @@ def test_a_skill_that_was_moved_or_is_linked_twice_keeps_one_skillset(bpos):
     Path("in/a").rename("in/b")
     Path("in/c").symlink_to("b")
     assert [(r["status"], r["skillset"]) for r in bpos("import", "skills", "in", "--json")] == [("updated", "release")]
+
+
+def test_a_skill_leaves_imported_runs_their_name(bpos):
+    [result] = bpos("import", "skills", write_skill("in/a", "---\nname: imported\n---\nText"), "--json")
+    assert result["skillset"] == "imported-2"
