@@ -8,10 +8,11 @@ import click
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path), required=False)
 @click.option("--claude-code", is_flag=True, help="Also add the MCP server, the hooks and rules to Claude Code.")
-def init(folder: Path | None, claude_code: bool) -> None:
+@click.option("--model", metavar="ID", help="Add your own agent's model to every page, in existing skillsets too.")
+def init(folder: Path | None, claude_code: bool, model: str | None) -> None:
     """Copy the shipped pages into this repo.
 
-    They go in FOLDER, by default `pages`. A skillset that is already there is left as it is.
+    They go in FOLDER, by default `pages`. A skillset that is already there is left as it is, but for --model.
     """
     import os
     import shutil
@@ -33,10 +34,15 @@ def init(folder: Path | None, claude_code: bool) -> None:
         except OSError as error:
             raise InputError(f"{target}: can't be written ({error.strerror}). Name another folder.") from None
         click.echo(f"Wrote {target}.")
+    if model is not None:
+        _add_model(folder, model)
     for file, text in planned.items():
         hooks_setup.write(file, text)
         click.echo(f"Added bpos to {os.path.relpath(file)}.")
     if claude_code:
+        if model is None:
+            click.echo("An agent gets only routes on its own model. To open them all to it: bpos init --model ID")
+        click.echo('For tests to decide its jobs, bpos.toml needs a line such as: test = "pytest -q"')
         click.echo("Commit these files. Next: run `bpos sync`, and restart Claude Code.")
         if not shutil.which("bpos-hook"):
             click.echo("bpos-hook isn't on PATH. Until it is, Claude Code's commands and edits are blocked.", err=True)
@@ -65,6 +71,17 @@ def sync(folder: Path | None, check: bool) -> None:
         sizes = {"page": len(skillset.pages), "stage": len(skillset.stages), "link": len(skillset.links)}
         counts = ", ".join(plural(size, noun) for noun, size in sizes.items())
         click.echo(harmless(f"{'Checked' if check else 'Synced'} {skillset.name} {skillset.version}: {counts}."))
+
+
+def _add_model(folder: Path, model: str) -> None:
+    from bpos_graph.bridges.hooks_setup import write
+    from bpos_graph.bridges.mcp.welcome import with_model
+
+    changes = {file.parent: with_model(file.parent, model) for file in sorted(folder.glob("*/skillset.md"))}
+    for skillset, texts in changes.items():
+        for file, text in texts.items():
+            write(file, text)
+        click.echo(f"Added {model} to {skillset}." if texts else f"{skillset} already runs on {model}.")
 
 
 def _default_folder() -> Path:

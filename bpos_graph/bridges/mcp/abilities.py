@@ -51,7 +51,8 @@ def out_of_reach(skillset: Skillset, model: str, instruments: Sequence[str]) -> 
     raise InputError(
         f"No route of {skillset.name} runs wholly on {model}: its pages name {', '.join(models(skillset))}. "
         f"Don't claim to be another model. Work without a job, and tell the user to add {bare(model)} to `models` in "
-        f"{skillset.name}/skillset.md and its alias to each page's `model`, or to take the models out of both."
+        f"{skillset.name}/skillset.md and to its pages. `bpos init --model {bare(model)}` does that; they then run "
+        "`bpos sync`."
     )
 
 
