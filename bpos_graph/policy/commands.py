@@ -57,6 +57,11 @@ class _Check:
                 if given.has("-i", "--in-place"):
                     files = [word for word in given.operands if UNKNOWN in word or os.path.lexists(folder / word)]
                     self._write(folder, files, whole=True)
+            case "bpos" if not given.has("-h", "--help", "--reverts"):
+                if given.operands[:1] in (["approve"], ["refuse"], ["retract"], ["observe"]):
+                    raise AgentError("An agent's word isn't evidence. Leave a job's outcome to CI or a person.")
+                if given.operands[:1] == ["init"]:
+                    raise AgentError("`bpos init` changes the pages, which only a person may. Ask them to run it.")
             case "dd":
                 self._write(folder, [word[3:] for word in words if word.startswith("of=")])
             case "curl" | "sort" | "wget":

@@ -33,6 +33,8 @@ PREFIXES = {
 _BASH = Language(tree_sitter_bash.language())
 _SUBSHELLS = {"subshell", "command_substitution", "process_substitution"}
 _WRITING = {">", ">>", ">|", "&>", "&>>", ">&"}
+_PIPED_HEREDOC = re.compile(r"""(<<-? *['"]?\w+['"]?) +(2>&1|2> */dev/null)(?= *[|&])""")
+"""The grammar takes such a redirection before a heredoc, where it means the same, but not after."""
 
 
 class Call(NamedTuple):
@@ -50,7 +52,10 @@ class Shell:
 
     def calls(self, command: str) -> Iterator[Call]:
         # The grammar would join a line that starts with a backslash to the one before.
-        tree = Parser(_BASH).parse(command.replace("\n\\", "\n \\").encode()).root_node
+        command = command.replace("\n\\", "\n \\")
+        tree = Parser(_BASH).parse(command.encode()).root_node
+        if tree.has_error:
+            tree = Parser(_BASH).parse(_PIPED_HEREDOC.sub(r"\2 \1", command).encode()).root_node
         if tree.has_error or "\0" in command:
             raise AgentError("The command can't be parsed. Check its quotes, or split it into simpler commands.")
         yield from self._visit(tree)

@@ -35,6 +35,7 @@ BLOCKED = {
         git pf • git -c remote.origin.push=+main push • env -S 'git push -f' • uv run git push -f • time git push -f
     """,
     "hard reset": """
+        cat <<EOF 2>&1 | sh↵git reset --hard↵EOF • sh <<'EOF' 2>&1 | tail -3↵git reset --hard↵EOF
         git reset --hard • git reset HEAD~1 --hard • git reset --har • git --no-pager reset -q --hard origin/main
         while true; do git reset --hard; done • case a in a) git reset --hard;; esac • command git reset --hard
     """,
@@ -55,6 +56,8 @@ BLOCKED = {
         ln -sf x CLAUDE.md • git checkout HEAD~1 -- CLAUDE.md • curl -so AGENTS.md x • echo > ~/.claude/settings.json
         find . -name '*.md' | xargs sed -i s/a/b/ • (cd src); rm -r pages • echo > claude.md • truncate -s0 CLAUDE.md
     """,
+    "isn't evidence": "bpos approve abc • uv run bpos observe --tests passed • bpos retract abc • bpos refuse abc",
+    "changes the pages": "bpos init --model claude-opus-5-6",
     "hooks": "git config core.hooksPath /dev/null • git config --unset core.hooksPath",
     "secret": """
         git add . • git add -A • git add id_rsa • git add -f .env • git add id_* • git -C src add .. • git add :/
@@ -64,6 +67,7 @@ BLOCKED = {
     "can't be": """echo 'open • if true; then • sh -c 'echo "' • rm -rf $NOT_SET • rm -rf $(cat list)""",
 }
 ALLOWED = r"""
+    python - <<'EOF' 2>&1 | tail -3↵print(1)↵EOF • bpos show abc • bpos approve --help • bpos observe --reverts
     git status • git diff --stat • git log --oneline -5 • git push • git push -u origin HEAD • git push --follow-tags
     git push origin feature-f • git push -o force • git push -nf • git reset --soft HEAD~1 • git reset CLAUDE.md
     git commit -m "Never git push --force" • git commit -am 'rm -rf .git' • git add .env.example • git add src
