@@ -13,6 +13,7 @@ from bpos_graph.runner.git import find_commit, git, repo_root
 
 # Git reads trailers in the last paragraph alone, but a squash leaves them anywhere, indented or in a list.
 _TRAILER = re.compile(r"^[ \t*-]*Bpos-Job:[ \t]*(\S.*)$", re.MULTILINE | re.IGNORECASE)
+_SQUASHED = re.compile(r"^commit ([0-9a-f]{40}|[0-9a-f]{64})\n(?:Merge: .*\n)?Author: ", re.MULTILINE)
 _HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
@@ -43,7 +44,9 @@ def named_jobs(message: str) -> list[str]:
 
 def work_of(commits: Iterable[Commit]) -> Work:
     messages = {commit.hash: commit.message for commit in commits}
-    return Work(commits=list(messages), jobs=[job for message in messages.values() for job in named_jobs(message)])
+    squashed = [hash for message in messages.values() for hash in _SQUASHED.findall(message)]
+    jobs = [job for message in messages.values() for job in named_jobs(message)]
+    return Work(commits=list(dict.fromkeys([*messages, *squashed])), jobs=jobs)
 
 
 def is_shallow(repo: Path) -> bool:

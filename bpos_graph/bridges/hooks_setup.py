@@ -25,6 +25,7 @@ RULES = """\
   which model you are.
 - Follow each page that `next_stage` gives you, and call `report_turn` for it. Don't report a stage that you skipped.
 - End with `report_result`, also when you failed. Tests, the judge or a person decide the outcome. Never approve a job.
+- If you commit a job's work, end the message with the line `Bpos-Job: ID`, so that CI finds it after a squash.
 - Don't force-push, hard reset, delete protected paths or stage secrets.
 - Leave the policy, `bpos.toml`, the pages, CI, git hooks and agent instructions to a person: say what you would change.
 - If the policy blocks a call, don't look for another way to do the same. Tell the user.

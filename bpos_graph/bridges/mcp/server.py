@@ -37,6 +37,8 @@ When a task fits a skillset (list_skillsets), do it as one job:
 2. Do the stage with your own tools, then report_turn. It gives the next stage. Repeat until `done` is true.
 3. Run the tests yourself and mend what fails. Then report_result, once: it is final.
 
+If you commit the job's work, end the message with the line `Bpos-Job: ID`, so that CI finds it after a squash.
+
 The outcome comes from tests, a judge, CI or a person, and never from what you say. Name your real model, report only \
 stages that you did, and end every job, with `gave_up` if you couldn't do it. Don't change existing tests to make \
 them pass. Tell the user the job's id and how it ended. Only a person can approve or refuse a job."""
