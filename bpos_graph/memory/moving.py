@@ -1,6 +1,7 @@
 """A whole memory as plain records, out and in. A new kind of record needs a line in `dump` and one in `Loading`."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -96,7 +97,9 @@ class Loading:
         for each in record["versions"]:
             skillset = Skillset.from_json(json.dumps(self._mask(json.loads(each["definition"]))))
             stored = self._database.run("procedure", skillset=name, version=skillset.version)
-            if skillset.name != name or (stored and Skillset.from_json(stored[0][0]) != skillset):
+            if skillset.name != name:
+                raise InputError(f"its version {skillset.version} is of another skillset, {brief(skillset.name)}.")
+            if stored and Skillset.from_json(stored[0][0]) != skillset:
                 raise ConflictError(f"its version {skillset.version} differs from the stored one.")
             versions[skillset.version] = skillset
             graphs.append(graph_of(skillset) | {"at": _date(each["at"])})
@@ -116,6 +119,8 @@ class Loading:
         )
         procedure = self._skillsets.version(contract["skillset"], version or "")
         route = given_route(procedure, record["route"])
+        if not math.isfinite(forecast := float(record["predicted_outcome"])):
+            raise InputError(f"predicted_outcome should be a number, not {forecast}.")
         if not self._resumable:
             given["runner"] = None
         job: Fields = (contract | shown(given)) | {
@@ -128,7 +133,7 @@ class Loading:
             "repo": self._mask(check.text("repo", record["repo"])),
             "status": check.choice("status", record["status"] or "", "running", "finished"),
             "awaits": None if given["runner"] is None else "runner",
-            "predicted_outcome": float(record["predicted_outcome"]),
+            "predicted_outcome": forecast,
             "predicted_cost": check.number("predicted_cost", record["predicted_cost"]),
         }
         judge = {"stage": JUDGE, "page": JUDGE, "version": procedure.judge.version}

@@ -83,3 +83,11 @@ def test_a_sync_replaces_what_a_file_planted_under_its_hash(memory, name, pages,
         version=ours.version,
     )
     assert stored == {"definition": ours.to_json(), "text": "Honest."}
+
+
+def test_a_forecast_that_is_no_number_and_a_renamed_skillset_are_named(memory, name, file):
+    skillset, job, *_ = map(json.loads, file.read_text().splitlines()[1:])
+    records, problems = [skillset | {"name": "other"}, skillset, job | {"predicted_outcome": float("nan")}], []
+    assert memory.load(records, problems.append) == Written()
+    assert "is of another skillset" in problems[0]
+    assert "should be a number, not nan" in problems[1]
