@@ -16,6 +16,8 @@ from bpos_graph.runner.jobs import is_ours
 
 REVERTER = "git revert"
 """Who signs a revert's refusal. Under a name of its own it outweighs a person's approval, and never replaces it."""
+_FOR_A_PERSON = ("it edits the tests", "fewer tests", "it changes what only a person", "it breaks the policy")
+"""The gate's reasons that passing tests don't answer."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ def _jobs(memory: Memory, work: Work) -> list[Job]:
 
 def _observe(report: Report, by: str, job: Job) -> None:
     """The ledger knows a repeat only of its last result, and a pipeline that is run again may repeat several."""
+    if report.tests != "failed" and report.compiled is not False:
+        _check_is_evidence(report, job)
     said = report.model_dump(include={"score", "tests", "compiled"}, exclude_none=True)
 
     def says_so(record: object) -> bool:
@@ -82,6 +86,18 @@ def _observe(report: Report, by: str, job: Job) -> None:
 
     if not (says_so(job.summary) and any(says_so(each) and each.by == by for each in job.observations)):
         job.observe(**said, by=by)
+
+
+def _check_is_evidence(report: Report, job: Job) -> None:
+    """An agent over MCP writes its own commits, so a green run may be of later work, or of tests that it weakened."""
+    judged = next((entry for entry in job.entries if entry.gate), None)
+    if judged is None or "mcp" not in (job.runner or {}):
+        return
+    if report.job is None and (judged.tests == "failed" or judged.compiled is False):
+        raise ConflictError(f"Job {job.id} ended badly. Later work needs a job of its own.")
+    summary = job.summary
+    if report.score is None and not summary.verdict and (summary.gate_reason or "").startswith(_FOR_A_PERSON):
+        raise ConflictError(f"Job {job.id} needs a person, since {summary.gate_reason}. See `bpos review`.")
 
 
 def _follow(reverts: list[Revert], job: Job) -> None:

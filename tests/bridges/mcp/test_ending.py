@@ -6,6 +6,8 @@ from click.testing import CliRunner
 from mcp import StdioServerParameters
 
 from bpos_graph.bridges.mcp.server import create_server
+from bpos_graph.bridges.outcomes import apply
+from bpos_graph.bridges.reports import Report, Work
 from bpos_graph.cli import main
 from tests.bridges.mcp.calls import HAIKU, agent_of
 from tests.pages import write_pages
@@ -61,6 +63,18 @@ def test_the_judge_scores_the_jobs_own_work_and_an_outage_leaves_it_open(agent, 
     assert ended["unmet"][0]["criterion"] == CRITERIA[1]
     assert "2 * n" in said(model.requests[-1]) and "Here before" not in said(model.requests[-1])
     assert run_git(repo, "status", "--short") == status
+
+
+@pytest.mark.parametrize(
+    ("files", "outcome", "why"),
+    [(WRONG, 0, "ended badly"), (WEAK, None, "edits the tests"), (RIGHT | {"CLAUDE.md": "Hi"}, None, "only a person")],
+)
+def test_a_green_run_credits_neither_a_failed_job_nor_weakened_tests(agent, work, memory, files, outcome, why):
+    job = work(files)
+    agent("report_result", job=job)
+    [change] = apply(memory, Report(work=Work(jobs=[job]), tests="passed"), "ci")
+    assert (change.outcome, change.added) == (outcome, [])
+    assert why in change.obstacle
 
 
 def test_the_committed_command_decides_and_a_failure_is_final(agent, work, repo):
