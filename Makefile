@@ -58,7 +58,7 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/has-dev: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) --editable '.[notebooks]' --group dev
+	$(INSTALL) --editable '.[notebooks,temporal]' --group dev
 	@touch $@
 
 .venv/has-local: pyproject.toml constraints.txt | $(BIN)/uv

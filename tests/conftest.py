@@ -7,7 +7,7 @@ from hypothesis import settings
 from bpos_graph import Memory
 from tests.pages import write_pages
 
-pytest_plugins = ["tests.neo4j_server", "tests.running", "tests.serving"]
+pytest_plugins = ["tests.neo4j_server", "tests.running", "tests.serving", "tests.sprinting"]
 
 # The tests' servers don't live long enough to repay Java's optimising compiler.
 os.environ["BPOS_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"

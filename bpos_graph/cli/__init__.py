@@ -10,6 +10,7 @@ from bpos_graph.cli import (
     learning,
     observing,
     pages,
+    planning,
     querying,
     reading,
     reviewing,
@@ -17,6 +18,9 @@ from bpos_graph.cli import (
     server,
     serving,
     skills,
+    sprints,
+    tidying,
+    working,
 )
 from bpos_graph.errors import BposError
 
@@ -49,6 +53,7 @@ def write_out() -> None:
     cls=Commands,
     commands=[
         *(pages.init, pages.sync, running.run, running.resume, running.abandon),
+        *(planning.plan, sprints.sprint, working.worker, tidying.tidy),
         *(reviewing.review, reviewing.approve, reviewing.refuse, reviewing.retract),
         *(reading.jobs, reading.show, reading.weights, learning.why, learning.verify, querying.query),
         *(serving.serve, serving.token, agents.mcp, observing.observe, skills.doctor),

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import bpos_graph as bpos
-from bpos_graph.cli import options
+from bpos_graph.cli import options, sprints
 
 NOT_COMMITTED = 3
 INTERRUPTED = 130
@@ -22,6 +22,7 @@ INTERRUPTED = 130
 @click.option("--test", "-t", metavar="COMMAND", help="Runs the tests, at the repo's root.")
 @click.option("--build", metavar="COMMAND", help="Shows that the code compiles.")
 @click.option("--review", is_flag=True, default=None, help="Send the job to a person, whatever its score.")
+@click.option("--ticket", help="A reference, for the commit to name.")
 @click.option("--since", metavar="COMMIT", help="For reviewing: what HEAD adds to this.  [default: HEAD~1]")
 @click.option("--model", metavar="ID", help="Run every stage on this: claude-…, openai:NAME, local:REPO or local.")
 @click.option("--skillset", metavar="NAME", help="[default: coding]")
@@ -56,27 +57,36 @@ def run(objective: str, pages: Path | None, as_json: bool, **terms: Any) -> None
 
 @click.command()
 @click.argument("job", required=False)
+@sprints.waiting
 @options.as_json
-def resume(job: str | None, as_json: bool) -> None:
-    """Go on with a job that was stopped.
+def resume(job: str | None, wait: bool | None, as_json: bool) -> None:
+    """Go on with what was stopped.
 
-    Without JOB, go on with every unfinished job of this repo. No recorded turn is paid for again.
+    Without JOB, go on with every unfinished job and sprint of this repo. No recorded turn is paid for again.
     """
     from bpos_graph.cli.terminal import harmless
     from bpos_graph.runner.git import repo_root
+    from bpos_graph.sprints import program
 
-    results, errors = [], 0
+    results, errors, resumed = [], 0, []
     with bpos.connect() as memory:
-        unfinished = [memory.find(job)] if job else memory.awaiting("runner", repo=str(repo_root(Path.cwd())))
+        if job:
+            unfinished = [memory.find(job).summary]
+        else:
+            awaiting = memory.awaiting("runner", repo=str(repo_root(Path.cwd())))
+            unfinished = [each for each in awaiting if not program.is_in_a_sprint(memory, each.id)]
         for each in unfinished:
             try:
                 results.append(watched(partial(bpos.resume, memory, each.id), as_json))
             except bpos.BposError as error:
                 errors += 1
                 click.echo(harmless(str(error)), err=True)
-    if not unfinished:
+        if not job:
+            resumed = sprints.watched(partial(program.resume, memory), wait, as_json)
+    if not (unfinished or resumed):
         click.echo("No job of this repo is unfinished.", err=as_json)
-    raise SystemExit(1 if errors else 0 if all(result.is_accepted for result in results) else NOT_COMMITTED)
+    is_done = all(result.is_accepted for result in results) and all(each.status == "finished" for each in resumed)
+    raise SystemExit(1 if errors else 0 if is_done else NOT_COMMITTED)
 
 
 @click.command()

@@ -54,8 +54,8 @@ class Memory:
             raise
         self._skillsets = Skillsets(self.database)
         self._drafting = Drafting(self._skillsets)
-        self._mask = Masker(address.password)
-        self._store = Store(self.database, Ledger(self.database, self._skillsets), self._mask)
+        self.mask = Masker(address.password)
+        self._store = Store(self.database, Ledger(self.database, self._skillsets), self.mask)
 
     def __enter__(self) -> Self:
         return self
@@ -78,7 +78,7 @@ class Memory:
         if not isinstance(folder, str | os.PathLike):
             raise InputError(f"folder should be a path, not {brief(folder)}.")
         skillsets = [
-            Skillset.from_json(dumps(self._mask(asdict(skillset)))) for skillset in read_skillsets(Path(folder))
+            Skillset.from_json(dumps(self.mask(asdict(skillset)))) for skillset in read_skillsets(Path(folder))
         ]
         for skillset in skillsets:
             check.name("the name of a skillset's folder", skillset.name)
@@ -121,7 +121,7 @@ class Memory:
         said = {"skillset": skillset, "objective": objective, "criteria": criteria, "constraints": constraints}
         said_too = {"context": context, "tags": tags, "require": require, "avoid": avoid, "seed": seed, "route": route}
         others = {"runner": runner, "version": version, "may_skip": may_skip, "id": id, "at": at}
-        contract, given, version = checked_contract(self._mask, said | said_too | others)
+        contract, given, version = checked_contract(self.mask, said | said_too | others)
         try:
             started = starting.start(self.database, self._skillsets, contract, given, version)
             return Job(self._store, *started, is_new=True)
@@ -136,7 +136,7 @@ class Memory:
     def draft(self, skillset: str, objective: str, *, route: Names, **terms: Any) -> Draft:
         """A job that has already run, to fill in and then `write`. `terms` are those of `start`."""
         said = {"skillset": skillset, "objective": objective, "route": route or []}
-        contract, given, version = checked_contract(self._mask, terms | said)
+        contract, given, version = checked_contract(self.mask, terms | said)
         return Draft(self._store, *self._drafting.fields(contract, given, version))
 
     def join(self, id: str) -> Draft:
@@ -156,7 +156,7 @@ class Memory:
         self, records: Iterable[Mapping[str, Any]], report: bulk.Report = bulk.refuse, *, resumable: bool = False
     ) -> bulk.Written:
         """Add the records of a `dump`. Only if `resumable` do its jobs keep their runners, which name commands."""
-        parts = moving.Loading(self.database, self._skillsets, self._mask, resumable).parts(records, report)
+        parts = moving.Loading(self.database, self._skillsets, self.mask, resumable).parts(records, report)
         return bulk.write(self.database, self._skillsets, parts, report)
 
     def job(self, id: str) -> Job:
@@ -220,7 +220,7 @@ class Memory:
 
     def weights(self, skillset: str, *, at: When = None, context: Mapping[str, Scalar] | None = None) -> list[Link]:
         """Today's links, on the evidence up to `at`."""
-        when, labels = check.time("at", at), check.labels(self._mask(check.pairs("context", context)))
+        when, labels = check.time("at", at), check.labels(self.mask(check.pairs("context", context)))
         learner, head = self._skillsets.current(check.name("skillset", skillset, required=True))
         if when and head.latest_at and when < head.latest_at:
             learner = Learner(self.database, learner.skillset, when).restore(head.revision).advance(head.revision)
@@ -243,7 +243,7 @@ class Memory:
         without: str | None = None,
     ) -> history.History:
         """Today's links' weights at even intervals. `half_life`, and `without` a reviewer, ask what if."""
-        procedure, labels = self.skillset(skillset), check.labels(self._mask(check.pairs("context", context)))
+        procedure, labels = self.skillset(skillset), check.labels(self.mask(check.pairs("context", context)))
         if check.number("half_life", half_life) == 0:
             raise InputError("half_life should be more than 0 days.")
         flows, revision = self._skillsets.flows(skillset), self._skillsets.head(skillset).revision

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -25,6 +25,13 @@ Place = tuple[str | int, ...]
 
 class Form(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+    @classmethod
+    def of(cls, terms: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate({name: value for name, value in terms.items() if value is not None})
+        except ValidationError as error:
+            raise InputError(explain(error.errors()[0], cls)) from None
 
 
 F = TypeVar("F", bound=Form)

@@ -1,13 +1,11 @@
 """What a job must achieve, how that is checked, and what it may spend."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from bpos_graph.errors import InputError
-from bpos_graph.procedure.document import Document, Form, Names, explain, read_text
+from bpos_graph.procedure.document import Document, Form, Names, read_text
 
 
 class Contract(Form):
@@ -19,6 +17,8 @@ class Contract(Form):
     """The command that shows that the code compiles. Without one, changed Python files are compiled."""
     image: str | None = None
     review: bool = False
+    ticket: str | None = Field(None, pattern=r"^[^\x00-\x1f\x7f]{1,200}$")
+    """A reference, which its commit names."""
     since: str = "HEAD~1"
     """For pages that read `change`: it is what HEAD adds to this commit or branch."""
 
@@ -42,10 +42,3 @@ class Contract(Form):
     def read(cls, path: Path | str) -> Self:
         """From a YAML file."""
         return Document(Path(path), read_text(Path(path))).fill(cls)
-
-    @classmethod
-    def of(cls, terms: Mapping[str, Any]) -> Self:
-        try:
-            return cls.model_validate({name: value for name, value in terms.items() if value is not None})
-        except ValidationError as error:
-            raise InputError(explain(error.errors()[0], cls)) from None

@@ -1,7 +1,9 @@
 """Git, run so that neither the caller's environment nor the user's settings change what it does."""
 
 import os
+import re
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from bpos_graph.errors import BposError, InputError, SetupError
@@ -39,12 +41,16 @@ def git(
     seconds: float | None = None,
 ) -> str:
     """What git prints, less its last newline. `index` stands in for the folder's own; `ok` lists good exit codes."""
-    return _run(folder, args, stdin, index, ok, seconds).decode(errors="replace").removesuffix("\n")
+    return (
+        git_bytes(folder, *args, stdin=stdin, index=index, ok=ok, seconds=seconds)
+        .decode(errors="replace")
+        .removesuffix("\n")
+    )
 
 
 def git_paths(folder: Path, *args: str) -> list[str]:
     """The paths that git prints under `-z`, spelt as the file system spells them."""
-    return os.fsdecode(_run(folder, args)).split("\0")[:-1]
+    return os.fsdecode(git_bytes(folder, *args)).split("\0")[:-1]
 
 
 def repo_root(path: Path) -> Path:
@@ -77,6 +83,18 @@ def find_commit(repo: Path, name: str) -> str | None:
     return git(repo, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", ok=(0, 1)) or None
 
 
+def is_ancestor(repo: Path, older: str, newer: str) -> bool:
+    """A commit is its own ancestor."""
+    return not git(repo, "rev-list", "-1", older, f"^{newer}", "--")
+
+
+def set_ref(repo: Path, ref: str, commit: str) -> None:
+    """Call it holding a lock of ours on the ref: git's own can then only be a killed process's."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        (common_dir(repo) / f"{ref}.lock").unlink()
+    git(repo, "update-ref", ref, commit)
+
+
 def common_dir(repo: Path) -> Path:
     """The `.git` folder that all of a repo's worktrees share."""
     return (repo / git(repo, "rev-parse", "--git-common-dir")).resolve()
@@ -88,9 +106,9 @@ def submodules(folder: Path) -> list[str]:
     return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
 
 
-def _run(
+def git_bytes(
     folder: Path,
-    args: tuple[str, ...],
+    *args: str,
     stdin: bytes = b"",
     index: Path | None = None,
     ok: tuple[int, ...] = (0,),
@@ -113,11 +131,11 @@ def _run(
     return done.stdout
 
 
-def fork_point(repo: Path, since: str) -> str:
-    """The last commit that HEAD shares with `since`."""
-    commit = find_commit(repo, since)
-    fork = commit and git(repo, "merge-base", commit, "HEAD", ok=(0, 1))
-    if not fork or fork == head(repo):
+def fork_point(repo: Path, since: str, tip: str) -> str:
+    """The last commit that `tip`, which is the job's HEAD, shares with `since`."""
+    commit = find_commit(repo, re.sub(r"^HEAD\b", tip, since))
+    fork = commit and git(repo, "merge-base", commit, tip, ok=(0, 1))
+    if not fork or fork == tip:
         why = "HEAD adds nothing to it" if fork else "it is no commit that HEAD grew from"
         raise InputError(f"There is no change to review since {since!r}: {why}. Name the branch it left, with --since.")
     return fork

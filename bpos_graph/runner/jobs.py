@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from bpos_graph.errors import ConflictError, InputError, NotFoundError, SetupError, UnavailableError
 from bpos_graph.graph.values import storable
 from bpos_graph.memory.arguments import new_id
@@ -23,6 +21,7 @@ from bpos_graph.runner.gate import gate
 from bpos_graph.runner.git import change_since, fork_point, head, repo_root, unsaved
 from bpos_graph.runner.instruments import Instruments, Supplied
 from bpos_graph.runner.judge import judge_with
+from bpos_graph.runner.locks import alone
 from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
 from bpos_graph.runner.sandbox import open_sandbox
 from bpos_graph.runner.walk import Walk
@@ -43,33 +42,52 @@ def run(
     **terms: Any,
 ) -> Result:
     """Sync the repo's pages, and run a job in a worktree of its own. `terms` are a contract's, such as `test`."""
-    root, defaults = repo_root(Path(repo)), settings(Path(repo))
-    contract = _contract(objective, terms, {"test": defaults.test, "image": defaults.image, "model": defaults.model})
-    folder = Path(pages or defaults.pages)
+    root, contract = repo_root(Path(repo)), settled(objective, terms, Path(repo))
+    folder = Path(pages or settings(Path(repo)).pages)
     if contract.skillset not in [skillset.name for skillset in memory.sync(folder)]:
         raise NotFoundError(f"{folder} has no {contract.skillset}/skillset.md. Write it, or name another --skillset.")
+    ours = folder.resolve(), settings(Path(repo)).file
+    unseen = [path for path in unsaved(root) if not any(own and (root / path).is_relative_to(own) for own in ours)]
+    return _start(memory, Workspace(root, new_id(), head(root)), contract, folder, instruments, watch, unseen)
+
+
+def work(memory: Memory, id: str, contract: Contract, repo: Path, base: str, pages: Path, watch: Watch) -> Result:
+    """Start the job with this id on a commit, or resume it if it has started."""
+    try:
+        memory.job(id)
+    except NotFoundError:
+        return _start(memory, Workspace(repo, id, base), contract, pages, None, watch, [])
+    return resume(memory, id, watch=watch)
+
+
+def _start(
+    memory: Memory,
+    workspace: Workspace,
+    contract: Contract,
+    pages: Path,
+    instruments: Supplied | None,
+    watch: Watch,
+    unseen: list[str],
+) -> Result:
     skillset = memory.skillset(contract.skillset)
     readiness.check_stages(skillset, contract, instruments or {})
-    workspace = Workspace(root, new_id(), head(root))
     if reviews(skillset):
-        contract = contract.model_copy(update={"since": fork_point(root, contract.since)})
-    with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments, folder) as tools:
+        contract = contract.model_copy(update={"since": fork_point(workspace.repo, contract.since, workspace.base)})
+    with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments, pages) as tools:
         tests_run = readiness.check_commands(tools)
         job = memory.start(
             **contract.model_dump(include={"skillset", "objective", "criteria", "constraints", "tags"}),
             **contract.model_dump(include={"require", "avoid", "route", "seed"}),
-            context={"repo": root.name, **contract.context},
+            context={"repo": workspace.repo.name, **contract.context},
             runner={
-                "repo": str(root),
+                "repo": str(workspace.repo),
                 "base": workspace.base,
                 "contract": contract.model_dump(),
                 "tests_run": tests_run,
-                "pages": str(folder.resolve()),
+                "pages": str(pages.resolve()),
             },
             id=workspace.job_id,
         )
-        ours = folder.resolve(), defaults.file
-        unseen = [path for path in unsaved(root) if not any(own and (root / path).is_relative_to(own) for own in ours)]
         watch(Started(job, contract.model, unseen))
         return _finish(memory, job, workspace, tools, watch)
 
@@ -119,7 +137,10 @@ def reviews(skillset: Skillset) -> bool:
     return any("change" in page.reads + page.instruments for page in (*skillset.pages.values(), skillset.judge))
 
 
-def _contract(objective: str | Contract, terms: dict[str, Any], defaults: dict[str, Any]) -> Contract:
+def settled(objective: str | Contract, terms: dict[str, Any], folder: Path) -> Contract:
+    """`terms` override the contract, and that overrides the folder's `bpos.toml`."""
+    own = settings(folder)
+    defaults = {"test": own.test, "image": own.image, "model": own.model}
     stated = objective.model_dump(exclude_none=True) if isinstance(objective, Contract) else {"objective": objective}
     merged = defaults | stated | {name: value for name, value in terms.items() if value is not None}
     return Contract.of(merged | ({"model": DEFAULT_LOCAL} if merged.get("model") == "local" else {}))
@@ -154,7 +175,8 @@ def _commit(job: Job, workspace: Workspace) -> None:
         objective = storable(job.objective).replace("\0", "").strip()
         subject = " ".join(objective.split())
         subject = subject if len(subject) <= 72 else f"{subject[:71]}…"
-        made = workspace.commit(subject if subject == objective else f"{subject}\n\n{objective}")
+        message = subject if subject == objective else f"{subject}\n\n{objective}"
+        made = workspace.commit(message, Contract.of((job.runner or {})["contract"]).ticket)
         job.committed(made, workspace.branch)
 
 
@@ -168,15 +190,10 @@ def _workspace(job: Job) -> Workspace:
 
 @contextmanager
 def _alone(workspace: Workspace) -> Iterator[None]:
-    """The system lets go of the lock when its process dies, however it dies."""
-    file = Path(f"{workspace.path}.lock")
-    try:
-        with FileLock(file, timeout=0):
-            yield
-            # The job has ended, so it no longer matters if two processes hold it.
-            file.unlink()
-    except Timeout:
-        raise ConflictError(f"Job {workspace.job_id} is being run by another process. Let it finish.") from None
+    with alone(workspace.repo, workspace.name, f"Job {workspace.job_id}") as file:
+        yield
+        # The job has ended, so it no longer matters if two processes hold it.
+        file.unlink()
 
 
 @contextmanager

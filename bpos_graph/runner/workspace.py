@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from bpos_graph.errors import ConflictError, NotFoundError
 from bpos_graph.paths import home
-from bpos_graph.runner.git import common_dir, find_commit, git, git_paths, repo_root, submodules
+from bpos_graph.runner.git import common_dir, find_commit, git, git_paths, repo_root, set_ref, submodules
 
 _CHANGES = {"A": "added", "D": "deleted"}
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
@@ -30,7 +30,7 @@ class Workspace:
         self.repo = repo.resolve()
         self.job_id = job_id
         self.base = _commit(self.repo, base)
-        name = _ref_name(job_id)
+        self.name = name = _ref_name(job_id)
         self.ref = f"refs/bpos/jobs/{name}"
         self.branch = f"bpos/{name}"
         self._commit_ref = f"refs/bpos/commits/{name}"
@@ -46,7 +46,7 @@ class Workspace:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._lock:
             start = self._snapshot_at(turns)
-            self._set_ref(self.ref, start)
+            set_ref(self.repo, self.ref, start)
             git(self.repo, "worktree", "add", "--detach", "--no-checkout", str(self.path), start)
         self._git("reset", "--hard", "--quiet", start)
 
@@ -93,7 +93,7 @@ class Workspace:
         listing = "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *paths
         return sorted({*git_paths(self.path, *self._options(), *listing), *git_paths(self.repo, *listing)})
 
-    def commit(self, message: str) -> str:
+    def commit(self, message: str, ticket: str | None = None) -> str:
         """Put the job's edits on its branch as one commit. Every later call returns that same commit."""
         branch = f"refs/heads/{self.branch}"
         with self._lock:
@@ -102,10 +102,10 @@ class Workspace:
             if not commit:
                 if has_branch:
                     raise ConflictError(f"Branch {self.branch} exists and is not this job's. Rename it and try again.")
-                commit = self._squash(message)
-                self._set_ref(self._commit_ref, commit)
+                commit = self._squash(message, ticket)
+                set_ref(self.repo, self._commit_ref, commit)
             if not has_branch:
-                self._set_ref(branch, commit)
+                set_ref(self.repo, branch, commit)
         return commit
 
     def close(self) -> None:
@@ -121,7 +121,7 @@ class Workspace:
         snapshots = re.findall(r"^(\w+) Turn (\d+)$", log, re.MULTILINE)
         return next((commit for commit, turn in snapshots if int(turn) <= turns), self.base)
 
-    def _squash(self, message: str) -> str:
+    def _squash(self, message: str, ticket: str | None) -> str:
         if not find_commit(self.repo, self.ref):
             raise NotFoundError(f"{self.repo} has no {self.ref}. Commit the job in the repo where it ran.")
         identity = [
@@ -131,14 +131,9 @@ class Workspace:
         ]
         label = self.job_id if self.job_id.isprintable() else json.dumps(self.job_id)
         text = message.replace("\0", "").strip() or f"Job {label}"
-        stdin = f"{text}\n\nBpos-Job: {label}\n".encode(errors="replace")
+        trailers = f"Bpos-Job: {label}\n" + (f"Ticket: {ticket}\n" if ticket else "")
+        stdin = f"{text}\n\n{trailers}".encode(errors="replace")
         return git(self.repo, *identity, "commit-tree", f"{self.ref}^{{tree}}", "-p", self.base, stdin=stdin)
-
-    def _set_ref(self, ref: str, commit: str) -> None:
-        """Call with our lock held: git's own lock on the ref can then only be a killed process's."""
-        with suppress(FileNotFoundError, NotADirectoryError):
-            (self._common / f"{ref}.lock").unlink()
-        git(self.repo, "update-ref", ref, commit)
 
     def _git(self, *args: str) -> str:
         return git(self.path, *self._options(), *args)

@@ -1,0 +1,163 @@
+"""A goal's sprints, one after another."""
+
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from bpos_graph.errors import ConflictError, NotFoundError
+from bpos_graph.graph.values import to_properties
+from bpos_graph.memory.memory import Memory
+from bpos_graph.procedure.skillset import fingerprint
+from bpos_graph.runner.git import find_commit, head, is_ancestor, repo_root, set_ref
+from bpos_graph.runner.locks import alone
+from bpos_graph.settings import settings
+from bpos_graph.sprints import delivery, orders
+from bpos_graph.sprints.blueprint import Blueprint
+from bpos_graph.sprints.board import LEFT_OUT, Board
+from bpos_graph.sprints.driver import Driver, Watch
+from bpos_graph.sprints.sprint import UNFINISHED, Options, Sprint, event
+from bpos_graph.wording import suggest
+
+PATIENCE = 1.0
+"""Seconds between looks at a sprint that waits."""
+
+
+def unwatched(*_: object) -> None:
+    pass
+
+
+def start(
+    memory: Memory,
+    blueprint: Blueprint | Path | str,
+    *,
+    repo: Path | str = ".",
+    pages: Path | str | None = None,
+    sprint: str | None = None,
+    wait_for: Sequence[str] = ("checking",),
+    watch: Watch = unwatched,
+    **options: Any,
+) -> list[Sprint]:
+    """Work a blueprint's sprints, or go on with them. Naming a `sprint` begins it though the one before is partial."""
+    blueprint = blueprint if isinstance(blueprint, Blueprint) else Blueprint.read(blueprint)
+    root, names = repo_root(Path(repo)), [each.name for each in blueprint.sprints]
+    if sprint is not None and sprint not in names:
+        raise NotFoundError(f"The blueprint has no sprint {sprint!r}. {suggest(sprint, names)}")
+    folder = Path(pages or settings(Path(repo)).pages).resolve()
+    given = Options.of(options | {"pages": str(folder)}).model_dump(exclude_unset=True)
+    memory.sync(folder)
+    goal = fingerprint(str(root), blueprint.goal, blueprint.planned_by)
+    with alone(root, f"goal-{goal}", "This goal"):
+        _store(memory, goal, root, blueprint, given)
+    return _follow(memory, [goal], sprint, wait_for, watch)
+
+
+def resume(
+    memory: Memory, repo: Path | str = ".", *, wait_for: Sequence[str] = ("checking",), watch: Watch = unwatched
+) -> list[Sprint]:
+    """Go on with every goal of this repo that has an unfinished sprint."""
+    rows = memory.database.run("sprints", repo=str(repo_root(Path(repo))), goal=None)
+    sprints = [row["sprint"] for row in rows if row["sprint"]["status"] != "replaced"]
+    # A kill may have come between one sprint's end and the next one's beginning.
+    unfinished = [
+        sprint
+        for before, sprint in zip([None, *sprints], sprints, strict=False)
+        if sprint["status"] in UNFINISHED
+        or (sprint["status"] == "pending" and before and before["status"] == "finished")
+    ]
+    for folder in {sprint["pages"] for sprint in unfinished}:
+        memory.sync(folder)
+    return _follow(memory, list(dict.fromkeys(sprint["goal"] for sprint in unfinished)), None, wait_for, watch)
+
+
+def is_in_a_sprint(memory: Memory, job: str) -> bool:
+    """Such a job goes on with its sprint, under that budget."""
+    return bool(memory.database.run("job_sprints", job=job))
+
+
+def sprints_of(memory: Memory, goal: str) -> list[Sprint]:
+    rows = memory.database.run("sprints", repo=None, goal=goal)
+    return [Sprint.read(memory, row["sprint"]["id"]) for row in rows if row["sprint"]["status"] != "replaced"]
+
+
+def _follow(memory: Memory, goals: list[str], named: str | None, wait_for: Sequence[str], watch: Watch) -> list[Sprint]:
+    """Goals take turns, so one that waits for CI or a person holds up no other."""
+    found: dict[str, list[Sprint]] = {}
+    while goals:
+        found |= {goal: _advance(memory, goal, named, watch) for goal in goals}
+        if goals := [goal for goal in goals if any(sprint.status in wait_for for sprint in found[goal])]:
+            time.sleep(PATIENCE)
+    return [sprint for sprints in found.values() for sprint in sprints]
+
+
+def _advance(memory: Memory, goal: str, named: str | None, watch: Watch) -> list[Sprint]:
+    with alone(sprints_of(memory, goal)[0].repo, f"goal-{goal}", "This goal"):
+        sprints = sprints_of(memory, goal)
+        latest = max((index for index, sprint in enumerate(sprints) if sprint.base), default=0)
+        for before, sprint, following in [*zip([None, *sprints], sprints, [*sprints[1:], None], strict=False)][latest:]:
+            _begin(sprint, before)
+            if sprint.status != "finished":
+                Driver(sprint, _worker(sprint), watch).drive()
+            if sprint.status not in UNFINISHED:
+                _credit_planner(memory, goal, sprints)
+            if following and not (
+                sprint.status == "finished" or (sprint.status == "partial" and named == following.plan.name)
+            ):
+                break
+        return sprints
+
+
+def _worker(sprint: Sprint) -> orders.Worker:
+    if not sprint.options.temporal:
+        return orders.here
+    from bpos_graph.sprints.temporal import elsewhere
+
+    return elsewhere
+
+
+def _begin(sprint: Sprint, before: Sprint | None) -> None:
+    """Its ref keeps its base, and shows that this is the clone that holds its work."""
+    ref = f"refs/bpos/sprints/{sprint.id}"
+    if sprint.base is None:
+        base = head(sprint.repo)
+        if before and before.tip and not is_ancestor(sprint.repo, before.tip, base):
+            base = before.tip
+        base = delivery.pull(sprint, before, base)
+        set_ref(sprint.repo, ref, base)
+        sprint.note(event("begin", commit=base))
+    elif not find_commit(sprint.repo, ref):
+        raise NotFoundError(f"Sprint {sprint.id} began in another clone than {sprint.repo}. Go on with it there.")
+
+
+def _credit_planner(memory: Memory, goal: str, sprints: list[Sprint]) -> None:
+    """The planning job's score is the mean outcome of the jobs of the sprints that have ended."""
+    [(planner,)] = memory.database.run("goal", id=goal)
+    boards = [Board.of(sprint) for sprint in sprints if sprint.status in ("finished", "partial")]
+    outcomes = [
+        0.0 if card.state in LEFT_OUT else card.job and card.job.outcome
+        for board in boards
+        for card in board.cards.values()
+    ]
+    if planner and (known := [outcome for outcome in outcomes if outcome is not None]):
+        memory.job(planner).observe(round(fmean(known), 12), by="its sprints")
+
+
+def _store(memory: Memory, goal: str, repo: Path, blueprint: Blueprint, options: dict[str, Any]) -> None:
+    """A sprint's id is a hash of its plan and those before it, so starting a blueprint again goes on with it."""
+    known, rows, chain = {sprint.id: sprint for sprint in sprints_of(memory, goal)}, [], goal
+    for position, planned in enumerate(blueprint.sprints, 1):
+        plan = memory.mask(planned.model_dump(exclude_unset=True))
+        chain = fingerprint(chain, plan | {"budget": None})
+        former = known.get(id := f"{planned.name}-{chain[:8]}")
+        kept = former.options if former else Options(review=planned.review)
+        chosen = kept.model_dump() | options | {"review": kept.review or options.get("review", False)}
+        if former and former.base and chosen["review"] != kept.review:
+            if former.status in UNFINISHED:
+                raise ConflictError(f"Sprint {id} began without review. Set `review: true` in its blueprint instead.")
+            chosen["review"] = False
+        own = {"id": id, "name": planned.name, "position": position, "plan": json.dumps(plan), "branch": f"bpos/{id}"}
+        rows.append(to_properties(own | chosen | {"goal": goal, "repo": str(repo)}))
+    fields = {"id": goal, "text": memory.mask(blueprint.goal), "repo": str(repo), "planned_by": blueprint.planned_by}
+    memory.database.run("goal_store", goal=to_properties(fields), sprints=rows)
