@@ -22,6 +22,7 @@ _SETTINGS = (
 )
 # The other GIT_ variables say which repo to act on, or how, and a hook that calls us has them set.
 _INHERITED = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH")
+_INHERITED_FOR_REMOTES = ("GIT_SSH", "GIT_SSL_", "GIT_ASKPASS", "GIT_PROXY_", "GIT_HTTP_", "GIT_ALLOW_PROTOCOL")
 
 
 class GitError(BposError):
@@ -114,13 +115,17 @@ def git_bytes(
     ok: tuple[int, ...] = (0,),
     seconds: float | None = None,
 ) -> bytes:
-    env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(_INHERITED)}
+    kept = (*_INHERITED, *_INHERITED_FOR_REMOTES)
+    env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(kept)}
     env |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
     if index:
         env["GIT_INDEX_FILE"] = str(index)
     command = ["git", "-C", str(folder), *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
     try:
-        done = subprocess.run(command, input=stdin, capture_output=True, env=env, timeout=seconds)
+        # What has a time limit gets no terminal, so ssh fails where it would have asked a question.
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, env=env, timeout=seconds, start_new_session=bool(seconds)
+        )
     except FileNotFoundError:
         raise SetupError("git is not installed. Install it, as with `sudo apt-get install git`.") from None
     except subprocess.TimeoutExpired:
