@@ -9,7 +9,7 @@ from rich.table import Table
 
 from bpos_graph.cli.terminal import one_line, share, table, text, when
 from bpos_graph.memory.records import Agent, Turn
-from bpos_graph.runner.events import Checked, Event, Judging
+from bpos_graph.runner.events import Checked, Event, Judging, Waiting
 from bpos_graph.sprints.board import Board, Card
 from bpos_graph.sprints.reports import Goal
 from bpos_graph.sprints.sprint import Sprint
@@ -115,6 +115,8 @@ def _doing(card: Card, news: Event | None) -> str:
             return f"{stage}, turn {position}"
         case Checked(name, ran):
             return f"{name} {'passed' if ran.code == 0 else 'failed'}"
+        case Waiting(why):
+            return one_line(f"waiting {why}")
         case Judging():
             return "judge"
     return one_line(card.reason or card.planned.objective)

@@ -133,6 +133,7 @@ class Conversation:
         failures: int | None,
         outcome: Literal["answered", "asked", "rejected"],
     ) -> None:
+        self.instruments.share()
         turn = self.job.record(
             self.agent,
             reply.text,

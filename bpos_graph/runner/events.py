@@ -27,7 +27,14 @@ class Judging:
     """The route is walked. What follows runs on a clean checkout of its edits."""
 
 
-Event = Started | Judging | Agent | Turn | Checked
+@dataclass(frozen=True)
+class Waiting:
+    """A job that was sent to a worker has no turn to show."""
+
+    why: str
+
+
+Event = Waiting | Started | Judging | Agent | Turn | Checked
 """An agent is reported as its stage begins, and a turn once it is recorded."""
 Watch = Callable[[Event], None]
 

@@ -47,6 +47,8 @@ class Instruments:
     answer: str = ""
     """The job's last answer, once it is being judged."""
     watch: Watch = unwatched
+    share: Callable[[], None] = lambda: None
+    """Puts the work where another machine can take it over. It raises if one has."""
     checked: dict[str, Ran] = field(default_factory=dict)
     """Each check's last run. Whoever changes the files clears it."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bpos_graph.errors import ConflictError, InputError, NotFoundError, SetupError, UnavailableError
 from bpos_graph.graph.values import storable
@@ -23,12 +23,24 @@ from bpos_graph.runner.instruments import Instruments, Supplied
 from bpos_graph.runner.judge import judge_with
 from bpos_graph.runner.locks import alone
 from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
+from bpos_graph.runner.relay import Relay
 from bpos_graph.runner.sandbox import open_sandbox
 from bpos_graph.runner.walk import Walk
-from bpos_graph.runner.workspace import Workspace
+from bpos_graph.runner.workspace import Workspace, job_relay
 from bpos_graph.settings import settings
 
 OUR_KEYS = ("repo", "base", "contract")
+
+
+class Sender(NamedTuple):
+    """The clone that a worker runs a job for. The job is recorded as that clone's, and committed there."""
+
+    repo: Path
+    remote: str
+    version: str
+    """Of its pages."""
+    relay: Relay
+    """The worker's own, already taken."""
 
 
 def run(
@@ -51,13 +63,23 @@ def run(
     return _start(memory, Workspace(root, new_id(), head(root)), contract, folder, instruments, watch, unseen)
 
 
-def work(memory: Memory, id: str, contract: Contract, repo: Path, base: str, pages: Path, watch: Watch) -> Result:
+def work(
+    memory: Memory,
+    id: str,
+    contract: Contract,
+    repo: Path,
+    base: str,
+    pages: Path,
+    watch: Watch,
+    sender: Sender | None = None,
+) -> Result:
     """Start the job with this id on a commit, or resume it if it has started."""
+    workspace = Workspace(repo, id, base, sender.relay if sender else None, commits=not sender)
     try:
-        memory.job(id)
+        job = memory.job(id)
     except NotFoundError:
-        return _start(memory, Workspace(repo, id, base), contract, pages, None, watch, [])
-    return resume(memory, id, watch=watch)
+        return _start(memory, workspace, contract, pages, None, watch, [], sender)
+    return _resume(memory, job, workspace, None, watch) if sender else resume(memory, id, watch=watch)
 
 
 def _start(
@@ -68,24 +90,29 @@ def _start(
     instruments: Supplied | None,
     watch: Watch,
     unseen: list[str],
+    sender: Sender | None = None,
 ) -> Result:
-    skillset = memory.skillset(contract.skillset)
+    skillset = memory.skillset(contract.skillset, sender.version if sender else None)
+    owner = sender.repo if sender else workspace.repo
     readiness.check_stages(skillset, contract, instruments or {})
     if reviews(skillset):
         contract = contract.model_copy(update={"since": fork_point(workspace.repo, contract.since, workspace.base)})
-    with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments, pages) as tools:
+    own_pages = _moved(pages, owner, workspace.repo)
+    with _alone(workspace), _opened(workspace, 0, skillset, contract, instruments, own_pages) as tools:
         tests_run = readiness.check_commands(tools)
         job = memory.start(
             **contract.model_dump(include={"skillset", "objective", "criteria", "constraints", "tags"}),
             **contract.model_dump(include={"require", "avoid", "route", "seed"}),
-            context={"repo": workspace.repo.name, **contract.context},
+            context={"repo": owner.name, **contract.context},
             runner={
-                "repo": str(workspace.repo),
+                "repo": str(owner),
                 "base": workspace.base,
                 "contract": contract.model_dump(),
                 "tests_run": tests_run,
-                "pages": str(pages.resolve()),
+                "pages": str(pages if sender else pages.resolve()),
+                **({"remote": sender.remote} if sender else {}),
             },
+            version=sender.version if sender else None,
             id=workspace.job_id,
         )
         watch(Started(job, contract.model, unseen))
@@ -95,7 +122,15 @@ def _start(
 def resume(memory: Memory, id: str, *, instruments: Supplied | None = None, watch: Watch = unwatched) -> Result:
     """Go on from the last recorded turn. A job that has already ended is only reported."""
     job = memory.job(id)
-    workspace, contract = _workspace(job), Contract.of((job.runner or {})["contract"])
+    workspace = _workspace(job)
+    if workspace.relay and job.status == "running":
+        workspace.relay.take()
+    return _resume(memory, job, workspace, instruments, watch)
+
+
+def _resume(memory: Memory, job: Job, workspace: Workspace, instruments: Supplied | None, watch: Watch) -> Result:
+    id, runner = job.id, job.runner or {}
+    owner, contract = Path(runner["repo"]), Contract.of(runner["contract"])
     with _alone(workspace):
         if job.status != "running":
             workspace.close()
@@ -103,7 +138,7 @@ def resume(memory: Memory, id: str, *, instruments: Supplied | None = None, watc
             return Result.of(job)
         if job.summary.verdict == "refused":
             raise ConflictError(f"Job {id} was refused. Retract that to go on, or run `bpos abandon {id}`.")
-        pages = workspace.repo / (job.runner or {}).get("pages", "pages")
+        pages = _moved(owner / runner.get("pages", "pages"), owner, workspace.repo)
         with _opened(workspace, job.summary.turns, job.procedure, contract, instruments, pages) as tools:
             watch(Started(job, contract.model, unseen=[]))
             return _finish(memory, job, workspace, tools, watch)
@@ -157,7 +192,9 @@ def _finish(memory: Memory, job: Job, workspace: Workspace, tools: Instruments, 
         workspace.restore(ignored=True)
         tools.checked = {name: ran for name, ran in tools.checked.items() if ran.code != 0}
         judgement = judge_with(job, tools, earlier, workspace.reworked(), (job.runner or {}).get("tests_run"))
+        workspace.share()
     except RouteFailed as failure:
+        workspace.share()
         before = memory.weights(job.skillset)
         job.fail(str(failure), diff=workspace.diff())
     except (UnavailableError, SetupError) as error:
@@ -171,7 +208,7 @@ def _finish(memory: Memory, job: Job, workspace: Workspace, tools: Instruments, 
 
 def _commit(job: Job, workspace: Workspace) -> None:
     """Git's commit is the same however often it is asked for, so a kill before it is noted does no harm."""
-    if job.summary.awaits == "runner":
+    if workspace.commits and job.summary.awaits == "runner":
         objective = storable(job.objective).replace("\0", "").strip()
         subject = " ".join(objective.split())
         subject = subject if len(subject) <= 72 else f"{subject[:71]}…"
@@ -185,7 +222,13 @@ def _workspace(job: Job) -> Workspace:
         raise InputError(f"Job {job.id} wasn't started by `bpos run`, so its own runner has to go on with it.")
     if not Path(job.runner["repo"]).is_dir():
         raise NotFoundError(f"Job {job.id}'s work is in {job.runner['repo']}, which isn't here. Run this where it is.")
-    return Workspace(Path(job.runner["repo"]), job.id, job.runner["base"])
+    repo, remote = Path(job.runner["repo"]), job.runner.get("remote")
+    return Workspace(repo, job.id, job.runner["base"], job_relay(repo, remote, job.id) if remote else None)
+
+
+def _moved(path: Path, old: Path, new: Path) -> Path:
+    """The same folder in another clone."""
+    return new / path.relative_to(old) if path.is_relative_to(old) else path
 
 
 @contextmanager
@@ -209,6 +252,7 @@ def _opened(
             skillset.instruments,
             changes=lambda: (workspace.diff(), workspace.changed()),
             restore=workspace.restore,
+            share=workspace.share,
             policy=committed_policy(workspace.repo, workspace.base, pages),
             job_id=workspace.job_id,
             supplied=supplied or {},

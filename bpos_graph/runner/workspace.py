@@ -16,6 +16,7 @@ from filelock import FileLock
 from bpos_graph.errors import ConflictError, NotFoundError
 from bpos_graph.paths import home
 from bpos_graph.runner.git import common_dir, find_commit, git, git_paths, repo_root, set_ref, submodules
+from bpos_graph.runner.relay import Relay
 
 _CHANGES = {"A": "added", "D": "deleted"}
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
@@ -26,8 +27,11 @@ _SAFE_FILTERS = {"lfs", "git-crypt"}
 class Workspace:
     """One job's worktree and refs. The user's working copy, index, HEAD and stash are never touched."""
 
-    def __init__(self, repo: Path, job_id: str, base: str) -> None:
+    def __init__(self, repo: Path, job_id: str, base: str, relay: Relay | None = None, commits: bool = True) -> None:
         self.repo = repo.resolve()
+        self.relay = relay
+        self.commits = commits
+        """A worker's doesn't: the clone that sent the job does."""
         self.job_id = job_id
         self.base = _commit(self.repo, base)
         self.name = name = _ref_name(job_id)
@@ -45,7 +49,7 @@ class Workspace:
         self.close()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._lock:
-            start = self._snapshot_at(turns)
+            start = self._snapshot_at(turns, self.relay.tip if self.relay else self.tip())
             set_ref(self.repo, self.ref, start)
             git(self.repo, "worktree", "add", "--detach", "--no-checkout", str(self.path), start)
         self._git("reset", "--hard", "--quiet", start)
@@ -57,6 +61,11 @@ class Workspace:
         commit = git(self.repo, *identity, "commit-tree", tree, "-p", self.tip(), "-m", f"Turn {turn}")
         git(self.repo, "update-ref", self.ref, commit)
         self._git("update-ref", "--no-deref", "HEAD", commit)
+
+    def share(self) -> None:
+        """Push the snapshots of a job that travels. Raises BusyError if another process has taken it over."""
+        if self.relay:
+            self.relay.push(self.tip())
 
     def restore(self, ignored: bool = False) -> None:
         """Go back to the last snapshot. Ignored files, such as a build's, stay unless `ignored` is set."""
@@ -102,6 +111,8 @@ class Workspace:
             if not commit:
                 if has_branch:
                     raise ConflictError(f"Branch {self.branch} exists and is not this job's. Rename it and try again.")
+                if self.relay:
+                    set_ref(self.repo, self.ref, self.relay.fetch())
                 commit = self._squash(message, ticket)
                 set_ref(self.repo, self._commit_ref, commit)
             if not has_branch:
@@ -116,8 +127,8 @@ class Workspace:
         _sweep(self.path)
         _remove(self.path)
 
-    def _snapshot_at(self, turns: int) -> str:
-        log = git(self.repo, "rev-list", "--format=%H %s", f"{self.base}..{self.tip()}", "--")
+    def _snapshot_at(self, turns: int, tip: str) -> str:
+        log = git(self.repo, "rev-list", "--format=%H %s", f"{self.base}..{tip}", "--")
         snapshots = re.findall(r"^(\w+) Turn (\d+)$", log, re.MULTILINE)
         return next((commit for commit, turn in snapshots if int(turn) <= turns), self.base)
 
@@ -142,6 +153,10 @@ class Workspace:
         # Left to find the repo by itself from a damaged worktree, git could find and reset an enclosing one.
         place = [f"--git-dir={self._git_dir}", f"--work-tree={self.path}"]
         return [*place, "-c", "core.sparseCheckout=false", *_without_filters(self.repo)]
+
+
+def job_relay(repo: Path, remote: str, job_id: str) -> Relay:
+    return Relay(repo, remote, f"refs/bpos/shared/{_ref_name(job_id)}")
 
 
 def uncommitted(folder: Path, base: str = "HEAD") -> tuple[str, dict[str, str]]:
