@@ -46,7 +46,14 @@ def merged(killed, site):
 @pytest.fixture
 def swept(memory, site):
     """Removes all that may go, and says what became of each thing."""
-    return lambda: {each.name: each.state for each in tidy(memory, site, remove=tidy(memory, site))}
+
+    def swept():
+        found = tidy(memory, site)
+        if any(each.state == "removable" for each in found):
+            found = tidy(memory, site, remove=found)
+        return {each.name: each.state for each in found}
+
+    return swept
 
 
 def branches(repo):
