@@ -38,7 +38,7 @@ def import_runs(
 
 @click.command("ledger")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--resumable", is_flag=True, help="Let its jobs be resumed and committed here. For your own files only.")
+@click.option("--resumable", is_flag=True, help="Let its jobs and sprints be resumed here. For your own files only.")
 @options.as_json
 def import_ledger(file: Path, resumable: bool, as_json: bool) -> None:
     """Add a memory that `bpos export ledger` wrote."""
@@ -65,9 +65,8 @@ def export_ledger(file: str) -> None:
                 partial.replace(file)
     except OSError as error:
         raise bpos.InputError(f"{file} can't be written: {error.strerror}.") from None
-    click.echo(
-        f"Exported skillsets: {kinds['skillset']:,}, jobs: {kinds['job']:,}, entries: {kinds['entry']:,}.", err=True
-    )
+    counts = f"skillsets: {kinds['skillset']:,}, jobs: {kinds['job']:,}, entries: {kinds['entry']:,}"
+    click.echo(f"Exported {counts}, goals: {kinds['goal']:,}.", err=True)
 
 
 def _importing(work: "Callable[[Report], Written]", as_json: bool) -> None:

@@ -50,7 +50,7 @@ def turn_line(turn: Turn) -> Text:
     what = f"asked for {', '.join(map(str, calls))}" if turn.outcome == "asked" and calls else turn.outcome
     facts = [
         turn.model,
-        turn.total_tokens is not None and plural(turn.total_tokens, "token"),
+        turn.total_tokens and plural(turn.total_tokens, "token"),
         turn.seconds is not None and f"{turn.seconds:.1f} s",
         turn.cost and dollars(turn.cost),
     ]
@@ -59,6 +59,8 @@ def turn_line(turn: Turn) -> Text:
 
 
 def show_turns(screen: Console, turns: Sequence[Turn], in_full: bool) -> None:
+    """By step, since a transcript adds its turns to steps that already had some."""
+    turns = sorted(turns, key=lambda turn: turn.step)
     for before, turn in zip([None, *turns], turns, strict=False):
         if before is None or before.step != turn.step:
             screen.print(text("\n" * (before is None), (turn.stage, "bold")))

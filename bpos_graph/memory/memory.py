@@ -15,7 +15,7 @@ from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.migrations import migrate
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory import bulk, explaining, history, listing, moving, stages, starting, verifying
+from bpos_graph.memory import bulk, explaining, forecasting, history, listing, moving, stages, starting, verifying
 from bpos_graph.memory.arguments import Scalar, When
 from bpos_graph.memory.contracts import checked_contract
 from bpos_graph.memory.drafts import Draft, Drafting
@@ -133,6 +133,20 @@ class Memory:
             raise ConflictError(f"The id {id!r} belongs to a job with other arguments. Use a new id.")
         return self.job(contract["id"])
 
+    def forecast(
+        self,
+        skillset: str,
+        *,
+        context: Mapping[str, Scalar] | None = None,
+        require: Names = None,
+        avoid: Names = None,
+        route: Names = None,
+    ) -> forecasting.Forecast:
+        """What to expect of a job that started now on these terms. Nothing is stored."""
+        said = {"context": context, "require": require, "avoid": avoid, "route": route}
+        _, given, _ = checked_contract(self.mask, said | {"skillset": skillset, "objective": "any"})
+        return forecasting.forecast(self._skillsets, skillset, given)
+
     def draft(self, skillset: str, objective: str, *, route: Names, **terms: Any) -> Draft:
         """A job that has already run, to fill in and then `write`. `terms` are those of `start`."""
         said = {"skillset": skillset, "objective": objective, "route": route or []}
@@ -156,8 +170,10 @@ class Memory:
         self, records: Iterable[Mapping[str, Any]], report: bulk.Report = bulk.refuse, *, resumable: bool = False
     ) -> bulk.Written:
         """Add the records of a `dump`. Only if `resumable` do its jobs keep their runners, which name commands."""
-        parts = moving.Loading(self.database, self._skillsets, self.mask, resumable).parts(records, report)
-        return bulk.write(self.database, self._skillsets, parts, report)
+        loading = moving.Loading(self.database, self._skillsets, self.mask, resumable)
+        written = bulk.write(self.database, self._skillsets, loading.parts(records, report), report)
+        loading.finish(report)
+        return written
 
     def job(self, id: str) -> Job:
         for row in self.database.run("job", job=check.name("id", id, required=True)):

@@ -10,6 +10,7 @@ from bpos_graph.errors import ConflictError, InputError
 from bpos_graph.graph.database import Database
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
+from bpos_graph.memory import goals
 from bpos_graph.memory.bulk import Fields, Report, Whole, steps_of
 from bpos_graph.memory.contracts import checked_contract, shown
 from bpos_graph.memory.routes import given_route
@@ -58,6 +59,7 @@ def dump(database: Database, skillsets: Skillsets) -> Iterator[Fields]:
             for job, entry in database.run("dump_entries", skillset=name, since=since, until=until):
                 said = {name: value for name, value in from_properties(entry).items() if name in _ENTRY}
                 yield {"kind": "entry", "job": job, "entry": said}
+    yield from goals.dump(database)
 
 
 def _job(node: Fields, steps: int, turns: list[Any]) -> Fields:
@@ -78,7 +80,8 @@ class Loading:
 
     def __init__(self, database: Database, skillsets: Skillsets, mask: Masker, resumable: bool) -> None:
         self._database, self._skillsets, self._mask, self._resumable = database, skillsets, mask, resumable
-        self._kinds = {"skillset": self._skillset, "job": self._job, "entry": self._entry}
+        self._kinds = {"skillset": self._skillset, "job": self._job, "entry": self._entry, "goal": self._goal}
+        self._goals: list[Fields] = []
 
     def parts(self, records: Iterable[Mapping[str, Any]], report: Report) -> Iterator[Whole]:
         for record in records:
@@ -90,6 +93,15 @@ class Loading:
                 problem = error if isinstance(error, InputError) else f"it is damaged ({error!r})."
                 label = record.get("id") or record.get("name") or record.get("job")
                 report(f"The {record.get('kind')} record of {brief(label)} was left out: {problem}")
+
+    def finish(self, report: Report) -> None:
+        """Once the jobs are stored, so that sprints can be linked to them."""
+        for goal in self._goals:
+            goals.store(self._database, goal, report)
+
+    def _goal(self, record: Mapping[str, Any]) -> list[Whole]:
+        self._goals.append(goals.checked(record, self._mask, self._resumable))
+        return []
 
     def _skillset(self, record: Mapping[str, Any]) -> list[Whole]:
         """One that is already here gains versions, and keeps its own latest."""

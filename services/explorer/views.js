@@ -4,6 +4,8 @@ import * as graph from "./views/graph.js";
 import * as review from "./views/review.js";
 import * as jobs from "./views/jobs.js";
 import * as job from "./views/job.js";
+import * as goals from "./views/goals.js";
+import * as sprint from "./views/sprint.js";
 import * as query from "./views/query.js";
 
-export const views = new Map(Object.entries({ graph, review, jobs, job, query }));
+export const views = new Map(Object.entries({ graph, review, jobs, job, goals, sprint, query }));

@@ -25,6 +25,8 @@ def file(memory, name, pages, tmp_path, monkeypatch):
     run = memory.database.run
 
     def only_ours(statement, **given):
+        if statement == "dump_goals":
+            return []
         if statement == "dump_jobs":
             rows = run(statement, after=given["after"] or name, limit=2)
             return [row for row in rows if row["job"]["skillset"].startswith(name)]

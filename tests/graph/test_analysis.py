@@ -11,6 +11,11 @@ f    32   write        1                         1     none: abandoned
 g    32   plan, write  1                         1     0: failed at plan
 
 The twin skillset has the same pages and one job, of unknown cost, which a person approved.
+
+sprint  review  jobs                        landed
+one     asked   a, b (refused)              a as c1 for SHOP-7; b with no change
+two     no      the twin's job (approved)   as c2
+three   no      d, e                        nothing
 """
 
 import secrets
@@ -22,6 +27,7 @@ import pytest
 
 from bpos_graph import InputError, Memory
 from bpos_graph.graph import queries
+from tests.goals import goal, sprint
 from tests.pages import write_pages
 
 PAGES = {"skillset": "start: [plan, write]\nhalf_life: 100", "plan": "next: write", "write": ""}
@@ -78,6 +84,19 @@ def write_ledger(memory, folder):
     return [a, b, c, d, e, g]
 
 
+def write_sprints(memory, name, twins):
+    def said(kind, job, **more):
+        return {"kind": kind, "name": job, "job": twins if job == "t" else f"{name}-{job}", "at": day(40), **more}
+
+    def landed(job, **more):
+        return said("commit", job, branch="main", **more)
+
+    one = [said("job", "a"), said("job", "b"), landed("a", commit="c1", ticket="SHOP-7"), landed("b")]
+    two, three = [said("job", "t"), landed("t", commit="c2")], [said("job", "d"), said("job", "e")]
+    sprints = [sprint(f"{name}-one", one, review=True), sprint(f"{name}-two", two), sprint(f"{name}-three", three)]
+    memory.load([goal(name, *sprints)])
+
+
 @pytest.fixture(scope="module")
 def ledger(address, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages") / f"analysis-{secrets.token_hex(4)}"
@@ -89,6 +108,7 @@ def ledger(address, tmp_path_factory):
         job.observe(0.3, gate="person", gate_reason="its score of 0.30 is under 0.60")
         job.approve("ana")
         jobs = write_ledger(memory, folder)
+        write_sprints(memory, folder.name, job.id)
         yield SimpleNamespace(memory=memory, name=folder.name, twin=twin.name, jobs=jobs)
 
 
@@ -112,6 +132,16 @@ def test_every_shipped_query_has_a_test_here_a_description_and_a_line_in_the_doc
     for query in queries.shipped():
         assert query.cypher.startswith("// ")
         assert f"| `{query.name}` | {query.description.removesuffix('.')} |" in docs
+
+
+def test_reviewed_sprints__tell_what_was_asked_for_from_what_happened(rows, ledger):
+    assert rows() == [(f"{ledger.name}-one", "finished", True, False, 2, 1, ["a"], ["a"])]
+    assert rows(ledger.twin) == [(f"{ledger.name}-two", "finished", False, True, 1, 1, [], [])]
+
+
+def test_sprint_commits__lead_to_the_job_and_its_ticket(rows, ledger):
+    assert rows() == [("c1", "SHOP-7", f"{ledger.name}-a", None, f"{ledger.name}-one", "Ship", "main", day(40))]
+    assert rows(ledger.twin) == [("c2", None, ANY, "approved", f"{ledger.name}-two", "Ship", "main", day(40))]
 
 
 def test_best_routes__count_failures_and_leave_out_the_abandoned(rows, ledger):

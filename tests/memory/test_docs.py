@@ -1,6 +1,7 @@
 import re
 import shutil
 from collections import defaultdict
+from pathlib import Path
 
 from bpos_graph import Job, Memory
 from bpos_graph.memory import history, learner
@@ -8,6 +9,12 @@ from bpos_graph.paths import SHIPPED
 from bpos_graph.procedure.reading import PageForm, SkillsetForm, read_skillsets
 from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
 from bpos_graph.service import tokens
+from bpos_graph.sprints import program
+from bpos_graph.sprints.blueprint import Blueprint
+from bpos_graph.sprints.sprint import event
+from tests.goals import goal, sprint
+from tests.sprinting import blueprint
+from tests.sprinting import job as planned
 
 
 def doc(name):
@@ -56,6 +63,18 @@ def store_one_of_everything(memory, name, pages):
     job.committed("abc", "main")
     memory.start(name, "Fail").fail("Spent")
     memory.start(name, "Wait").hold("Look")
+    store_a_sprint(memory, name, job.id)
+
+
+def store_a_sprint(memory, name, job):
+    """Through the code that works sprints, with every option and every field of an event."""
+    plan = Blueprint.of(dict(blueprint(name, [planned("a")]).model_dump(exclude_unset=True), planned_by=job))
+    program._store(memory, name, Path("/shop"), plan, {"budget": 1, "model": "local", "temporal": "localhost:7233"})
+    [one] = program.sprints_of(memory, name)
+    texts = dict.fromkeys(["name", "commit", "ticket", "branch", "url", "reason"], "a")
+    one.note(event("begin", commit="abc"), event("job", job=job, contract={}, **texts))
+    one.save("stopped", "It was interrupted")
+    memory.load([goal(f"{name}-old", sprint(f"{name}-old", []))])
 
 
 def test_the_graph_holds_exactly_the_labels_relationships_and_properties_documented(memory, name, pages, monkeypatch):
@@ -69,6 +88,7 @@ def test_the_graph_holds_exactly_the_labels_relationships_and_properties_documen
     rows = memory.query(
         """
         MATCH (own) WHERE $name IN [own.skillset, own.name, own.id] OR own.holder STARTS WITH $name OR own:BposMigration
+          OR (own:Goal AND own.id STARTS WITH $name)
         MATCH (own)-[*0..3]->(node)
         OPTIONAL MATCH (node)-[link]->()
         RETURN DISTINCT labels(node) AS labels, keys(node) AS keys, type(link) AS type, keys(link) AS link_keys

@@ -55,6 +55,7 @@ def explore_job(memory: TheMemory, id: str) -> dict[str, Any]:
         "criteria": job.criteria,
         "constraints": job.constraints,
         "entries": [vars(entry) | bulk for entry in job.entries],
+        "sprints": sorted({row["id"] for row in memory.database.run("job_sprints", job=job.id)}),
         "graph": drawing(memory, job.procedure),
     }
 

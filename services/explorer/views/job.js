@@ -3,6 +3,7 @@ import { h } from "../dom.js";
 import { count, dollars, moment, score, seconds, sentence, total } from "../format.js";
 import { routeStrip } from "../graph/route.js";
 import { badge, facts, section, simulated, standing, table } from "../parts/bits.js";
+import { sprintLink } from "../parts/progress.js";
 import { later, none } from "../parts/states.js";
 import { turnList } from "../parts/turns.js";
 import { changes, contract, tests } from "../parts/work.js";
@@ -51,7 +52,7 @@ function why({ text, chosen, runner_up: other }) {
   ];
 }
 
-function heading({ summary }, turns) {
+function heading({ summary, sprints }, turns) {
   const { id, skillset } = summary;
   const sum = (name) => (turns.length ? total(turns.map((turn) => turn[name])) : null);
   const label = (name) => (text) => h("a.badge.label", { href: href("jobs", { [name]: text }) }, text);
@@ -71,6 +72,7 @@ function heading({ summary }, turns) {
       simulated(summary),
       summary.context.map(label("context")),
       summary.tags.filter((tag) => tag !== "simulated").map(label("tag")),
+      sprints.map(sprintLink),
     ),
     facts({
       Outcome: score(summary.outcome),

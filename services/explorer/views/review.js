@@ -3,6 +3,7 @@ import { fill, h } from "../dom.js";
 import { count, day, dollars, score, sentence } from "../format.js";
 import { routeStrip } from "../graph/route.js";
 import { badge, chooser, facts, jobLink, named, simulated, standing } from "../parts/bits.js";
+import { sprintLink } from "../parts/progress.js";
 import { empty, none } from "../parts/states.js";
 import { verdictBar } from "../parts/verdict.js";
 import { changes, contract, tests } from "../parts/work.js";
@@ -37,7 +38,7 @@ function queue({ skillsets, held, held_count, unseen }, current, skillset) {
   );
 }
 
-function heading({ summary }) {
+function heading({ summary, sprints }) {
   const why = summary.gate === "person" ? sentence(summary.gate_reason ?? "held") : "The gate didn't hold it";
   return [
     h(
@@ -50,6 +51,7 @@ function heading({ summary }) {
         h("span.why", why),
         summary.context.map((label) => badge(label, "label")),
         jobLink(summary.id, "Open the job →"),
+        sprints.map(sprintLink),
       ),
     ),
     facts({ Score: score(summary.score), Cost: dollars(summary.cost) }),
@@ -84,6 +86,7 @@ export function draw(data, page) {
     ["j", "Next job", () => step(1)],
     ["k", "Previous job", () => step(-1)],
     ["o", "Open the job", () => go(href("job", { id }))],
+    ...job.sprints.slice(0, 1).map((id) => ["s", "Open its sprint", () => go(href("sprint", { id }))]),
   ];
   page.onShown = () => list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   const panes = [h(".contract", { tabindex: 0 }, contract(job)), h(".evidence", tests(job), changes(job))];
