@@ -205,6 +205,11 @@ class Job:
         said["tests"] = "passed" if tests_passed else None
         return self._append("hold", said | _for_reviewer(diff, test_output, findings), id, at)
 
+    def defer(self, reason: str, *, id: str | None = None, at: When = None) -> Observation:
+        """End the job with its answer let through, when only later events can score it. This teaches nothing."""
+        said = {"gate": "commit", "gate_reason": check.text("reason", reason, required=True)}
+        return self._append("hold", said, id, at)
+
     def fail(
         self, reason: str | None = None, *, diff: str | None = None, id: str | None = None, at: When = None
     ) -> Observation:

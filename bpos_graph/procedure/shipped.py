@@ -48,7 +48,21 @@ INSTRUMENTS = {
 CHECKS = ("tests", "citations")
 """Those that pass or fail."""
 
+_NAME = {"type": "string", "description": "Up to 40 letters, digits and hyphens, such as add-login."}
+# Only what a model may choose: no command, image, model or budget.
+_JOB = closed(
+    "ticket",
+    name=_NAME,
+    objective=TEXT,
+    criteria=list_of(SHORT, "What must be true when it is done."),
+    constraints=list_of(SHORT, "What it must keep to; empty if nothing."),
+    skillset=SHORT,
+    after=list_of(SHORT, "The names of the jobs whose work it needs; empty if none."),
+    ticket=SHORT,
+)
+
 SCHEMAS = {
+    "blueprint": closed(sprints=list_of(closed(name=_NAME, jobs=list_of(_JOB, "One or more.")), "In order.")),
     "edits": closed(
         edits=list_of(
             {

@@ -1,0 +1,77 @@
+"""Turn a planner's answer into a blueprint, and that into a file for a person to edit."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bpos_graph.errors import AgentError, InputError
+from bpos_graph.memory.job import Job
+from bpos_graph.procedure.answers import parse
+from bpos_graph.procedure.reading import read_skillsets
+from bpos_graph.settings import settings
+from bpos_graph.sprints.blueprint import Blueprint
+from bpos_graph.sprints.readiness import check_jobs
+
+HEADER = """\
+# Read this, and edit it as you like. `bpos plan --check` checks it, and `bpos sprint start` works it.
+#
+# Sprints run one after another. A sprint's jobs run side by side, but for those that name others in `after`.
+# A job may also have `test`, `ticket`, `review: true`, `budget` (dollars, 5 by default) and `model`.
+# A sprint may have `test`, which runs on its merged result, `review: true` and `budget`.
+# The job in `planned_by` is scored by how these jobs end. Remove that line if you rewrite the plan.
+
+"""
+
+
+def check_answer(job: Job, answer: dict[str, Any]) -> None:
+    """Its schema has already kept out all that a model may not choose. What else is wrong goes back to it."""
+    runner, said = job.runner or {}, "\n".join([job.objective, *job.constraints])
+    skillsets, problems = read_skillsets(Path(runner["pages"])), []
+    try:
+        check_jobs(_blueprint(job, answer), skillsets, Path(runner["repo"]), here=False)
+    except InputError as error:
+        problems += str(error).splitlines()
+    for planned in (each for sprint in answer["sprints"] for each in sprint["jobs"]):
+        if not planned["criteria"]:
+            problems.append(f"Job {planned['name']!r} has no criteria. Give it at least one.")
+        if (ticket := planned.get("ticket")) and not re.search(rf"(?<!\w){re.escape(ticket)}(?!\w)", said):
+            problems.append(f"The goal names no ticket {ticket!r}. Leave it out.")
+    if problems:
+        raise AgentError(" ".join(problems))
+
+
+def proposed(job: Job) -> Blueprint:
+    """The last blueprint that a planning job gave."""
+    steps = [step for step, name in enumerate(job.route, 1) if job.procedure.stages[name].page.output == "blueprint"]
+    answers = [turn.reply for turn in job.turns if turn.step in steps and turn.outcome == "answered"]
+    if not answers or not job.runner:
+        raise InputError(f"Job {job.id} gave no blueprint. `bpos show {job.id}` says what it did.")
+    return _blueprint(job, parse(answers[-1]))
+
+
+def as_yaml(blueprint: Blueprint) -> str:
+    top = blueprint.model_dump(include={"goal", "planned_by"}, exclude_none=True)
+    sprints = [
+        _named_first(sprint.model_dump(exclude={"jobs"}, exclude_defaults=True))
+        | {"jobs": [_named_first(job.model_dump(exclude_defaults=True)) for job in sprint.jobs]}
+        for sprint in blueprint.sprints
+    ]
+    dump = partial(yaml.safe_dump, sort_keys=False, allow_unicode=True, width=110)
+    spaced = re.sub(r"(?<!jobs:)(?<!sprints:)\n(?=(  )?- name: )", "\n\n", dump({"sprints": sprints}))
+    return f"{HEADER}{dump(top)}\n{spaced}"
+
+
+def _named_first(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: fields[key] for key in ("name", "after", *fields) if key in fields}
+
+
+def _blueprint(job: Job, answer: dict[str, Any]) -> Blueprint:
+    """The tests are the person's to choose: a planner that chose them could pick some that always pass."""
+    runner = job.runner or {}
+    test = runner["contract"]["test"]
+    own = {} if test == settings(Path(runner["repo"])).test else {"test": test}
+    sprints = [sprint | {"jobs": [each | own for each in sprint["jobs"]]} for sprint in answer["sprints"]]
+    return Blueprint.of({"goal": job.objective, "planned_by": job.id, "sprints": sprints})
