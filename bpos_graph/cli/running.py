@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import bpos_graph as bpos
-from bpos_graph.cli import options, sprints
+from bpos_graph.cli import options, planning, sprints
 
 NOT_COMMITTED = 3
 INTERRUPTED = 130
@@ -117,6 +117,9 @@ def watched(work: "Callable[..., bpos.Result]", as_json: bool = False) -> "bpos.
         raise
     finally:
         live.stop()
+    if claimed := planning.claim_of(result):
+        planning.deliver(result.job, claimed, as_json)
+        return result
     if as_json:
         print_json(views.as_data(result))
         return result

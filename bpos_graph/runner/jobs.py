@@ -172,6 +172,10 @@ def reviews(skillset: Skillset) -> bool:
     return any("change" in page.reads + page.instruments for page in (*skillset.pages.values(), skillset.judge))
 
 
+def is_planning(job: Job) -> bool:
+    return any(job.procedure.stages[stage].page.output == "blueprint" for stage in job.route)
+
+
 def settled(objective: str | Contract, terms: dict[str, Any], folder: Path) -> Contract:
     """`terms` override the contract, and that overrides the folder's `bpos.toml`."""
     own = settings(folder)
@@ -187,6 +191,9 @@ def _finish(memory: Memory, job: Job, workspace: Workspace, tools: Instruments, 
         for stage in job.route:
             open_model(contract.model or job.procedure.stages[stage].model or "")
         Walk(job, workspace, tools, Budget(contract.budget, contract.minutes, earlier), earlier).walk()
+        if is_planning(job):
+            job.defer("it is scored by how the jobs of its blueprint end")
+            return Result.of(job)
         # Tests that passed are run once more on the commit's files alone, without what earlier runs left behind.
         watch(Judging())
         workspace.restore(ignored=True)

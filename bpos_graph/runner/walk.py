@@ -42,6 +42,10 @@ class Walk:
         def accept(answer: Any) -> None:
             if self.job.procedure.pages[agent.page].output == "edits":
                 self._apply(answer["edits"])
+            elif self.job.procedure.pages[agent.page].output == "blueprint":
+                from bpos_graph.sprints.proposals import check_answer  # Sprints import the runner.
+
+                check_answer(self.job, answer)
 
         if not any(turn.outcome == "answered" for turn in turns):
             talk.answer(accept)
