@@ -16,13 +16,16 @@ FEW = 10
 def outlook_view(blueprint: Blueprint, goal: Outlook, model: str | None, budget: float | None = None) -> Group:
     """`budget` is for each sprint, in place of the blueprint's."""
     grid = table("", ">chance", ">cost", "~")
-    grid.show_header = True
     for planned, sprint in zip(blueprint.sprints, goal.parts, strict=True):
         facts = f"{plural(len(sprint.parts), 'job')}, budget {dollars(budget or sprint.budget)}"
         grid.add_row(text((sprint.name, "bold")), *_figures(sprint), text((facts, "dim")))
         for job, own in zip(planned.in_order(), sprint.parts, strict=True):
             after = f"after {', '.join(job.after)}: " * bool(job.after)
-            grid.add_row(text(f"  {job.name}"), *_figures(own), text((after, "dim"), one_line(job.objective)))
+            grid.add_row(
+                text(f"  {job.name}"),
+                *_figures(own),
+                text((after, "dim"), one_line(job.objective.strip().partition("\n")[0])),
+            )
     total = f"budget {dollars(budget * len(goal.parts) if budget else goal.budget)}"
     grid.add_row(text(("The goal", "bold")), *_figures(goal), text((total, "dim")))
     notes = (text((note, "dim")) for note in _notes(blueprint, goal, model))

@@ -45,7 +45,8 @@ class PlannedSprint(Form):
     def graph(self) -> "nx.DiGraph[str]":
         """An edge leads from each of its jobs to those that wait for it."""
         names = {job.name for job in self.jobs}
-        return nx.DiGraph({job.name: [name for name in job.after if name in names] for job in self.jobs}).reverse()
+        after: dict[str, Iterable[str]] = {job.name: [name for name in job.after if name in names] for job in self.jobs}
+        return nx.DiGraph(after).reverse()
 
     def in_order(self) -> list[PlannedJob]:
         """As written, except that each comes after those that it waits for."""
@@ -125,7 +126,7 @@ def _field_problems(details: list[ErrorDetails]) -> Iterator[Problem]:
 
 
 def _advice(key: str, form: type[Form]) -> str:
-    homes = {"at the top": Blueprint, "on a sprint": PlannedSprint, "on a job": PlannedJob}
+    homes: dict[str, type[Form]] = {"at the top": Blueprint, "on a sprint": PlannedSprint, "on a job": PlannedJob}
     if places := [place for place, other in homes.items() if key in other.model_fields]:
         return f"It belongs {' or '.join(places)}. Move it, or correct its indent."
     if form is PlannedJob and key in ("needs", "depends", "depends_on", "dependencies", "requires", "waits_for"):

@@ -65,7 +65,8 @@ def _naming(noun: str, parts: Parts) -> Iterator[Problem]:
 
 
 def _waiting(jobs: Parts, earlier: dict[str, Place], later: dict[str, Place]) -> Iterator[Problem]:
-    own, graph = _names(jobs), nx.DiGraph()  # type: ignore[var-annotated]
+    own = _names(jobs)
+    graph: nx.DiGraph[str] = nx.DiGraph()
     for place, job in jobs.items():
         after, name = job.get("after"), job.get("name")
         for index, other in enumerate(after if isinstance(after, list) else [after]):

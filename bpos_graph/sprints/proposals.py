@@ -1,7 +1,6 @@
 """Turn a planner's answer into a blueprint, and that into a file for a person to edit."""
 
 import re
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,9 +58,18 @@ def as_yaml(blueprint: Blueprint) -> str:
         | {"jobs": [_named_first(job.model_dump(exclude_defaults=True)) for job in sprint.jobs]}
         for sprint in blueprint.sprints
     ]
-    dump = partial(yaml.safe_dump, sort_keys=False, allow_unicode=True, width=110)
-    spaced = re.sub(r"(?<!jobs:)(?<!sprints:)\n(?=(  )?- name: )", "\n\n", dump({"sprints": sprints}))
-    return f"{HEADER}{dump(top)}\n{spaced}"
+    spaced = re.sub(r"(?<!jobs:)(?<!sprints:)\n(?=(  )?- name: )", "\n\n", _dump({"sprints": sprints}))
+    return f"{HEADER}{_dump(top)}\n{spaced}"
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        """Text of several lines is written as it reads. Unless a next-line character is escaped, YAML folds it."""
+        return super().represent_scalar(tag, value, '"' if "\x85" in value else "|" if "\n" in value else style)
+
+
+def _dump(values: dict[str, Any]) -> str:
+    return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
 
 
 def _named_first(fields: dict[str, Any]) -> dict[str, Any]:
