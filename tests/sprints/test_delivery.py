@@ -139,7 +139,7 @@ def test_asking_for_a_push_later_still_publishes_no_commit_of_the_users(work_spr
 
 def test_outages_and_flakes_are_retried_and_teach_nothing(deliver, hub):
     hub.set(attempts=[OUTAGE, ("CANCELLED", ""), red(1), GREEN])
-    [sprint] = deliver([job("a", test="ls | grep -x a")])
+    [sprint] = deliver([job("a", objective="Write a as one", test="cat ? | grep one")])
     assert (sprint.status, results(sprint)) == ("finished", ["outage", "outage", "suspect", "passed"])
     assert (results_of_tests(sprint), hub["calls"].count("run rerun")) == ({"a": "passed"}, 3)
 
@@ -155,13 +155,16 @@ def test_retries_are_bounded_and_a_stale_result_is_not_a_second_failure(deliver,
 
 def test_a_real_failure_is_laid_to_its_job_and_repaired_until_that_stops_helping(deliver, hub, memory, site, remote):
     hub.set(attempts=[red(3, "src/a"), red(3, "src/a"), red(2)])
-    jobs = [job("a", test="ls | grep -x a"), job("b", test="ls | grep -x b")]
+    jobs = [
+        job("a", objective="Write a as one", test="cat ? | grep one"),
+        job("b", objective="Write b as two", test="cat ? | grep two"),
+    ]
     [sprint] = deliver(jobs)
     assert (sprint.status, "repairs have stopped helping" in sprint.reason) == ("waiting", True)
     assert results_of_tests(sprint) == {"a": "failed", "b": "passed", "repair-1": "failed", "repair-2": "failed"}
     repair = sprint.planned[2]
     assert (repair.test, "```\nsrc/a:3: Assert" in repair.constraints[1]) == (
-        "(ls | grep -x a) && (ls | grep -x b)",
+        "(cat ? | grep one) && (cat ? | grep two)",
         True,
     )
     assert run_git(remote, "rev-parse", sprint.branch) == sprint.tip
