@@ -64,7 +64,7 @@ def test_a_killed_workers_job_is_finished_by_another_and_committed_by_the_driver
     def hire(clone):
         run_git(tmp_path, "clone", "-q", "remote.git", clone)
         command = Path(sys.executable).with_name("bpos"), "worker", "--temporal", temporal
-        env = os.environ | {"BPOS_HOME": str(tmp_path / f"{clone}-home")}
+        env = os.environ | {"BPOS_HOME": str(tmp_path / f"{clone}-home"), "PYTHONDONTWRITEBYTECODE": ""}
         workers[clone] = spawn(*command, cwd=tmp_path / clone, env=env, stdout=subprocess.PIPE, text=True)
         assert "Waiting for jobs" in workers[clone].stdout.readline()
 

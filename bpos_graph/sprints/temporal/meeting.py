@@ -57,7 +57,7 @@ async def connect(address: str) -> Client:
         raise SetupError(f"Temporal at {address} refused: {error} Check TEMPORAL_NAMESPACE and the key.") from None
     except (RuntimeError, ValueError) as error:
         raise UnavailableError(
-            f"Temporal can't be reached at {address} ({error}). Check the address, or run `temporal server start-dev`."
+            f"Temporal can't be reached at {address}. Check that, or run `temporal server start-dev`.\n{error}"
         ) from None
     return client
 

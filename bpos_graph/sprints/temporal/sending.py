@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -125,8 +124,7 @@ async def _news(sprint: Sprint, order: Order, run: Run) -> Event:
         return Waiting(f"to try again. {pending[0].last_failure.message}")
     if not (job := _started(sprint, order)):
         return Waiting("for a worker")
-    # The driver reads each job's total from the graph, and would add a turn's cost to that.
-    return replace(turns[-1], cost=None) if (turns := job.turns) else Waiting("for its first turn")
+    return turns[-1] if (turns := job.turns) else Waiting("for its first turn")
 
 
 def _started(sprint: Sprint, order: Order) -> Job | None:

@@ -59,6 +59,7 @@ class Clone:
                 max_heartbeat_throttle_interval=BEAT,
                 # A cached workflow's next step would first be offered to its worker, dead or not.
                 max_cached_workflows=0,
+                build_id="bpos",  # The default is a hash of every loaded module, which takes seconds.
             ):
                 self.say(f"Waiting for jobs on {queue} at {address}. Ctrl-C stops.")
                 await stop.wait()
