@@ -1,6 +1,7 @@
 """How goals and sprints look in a terminal."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Self
 
 from rich.console import Console, Group
@@ -8,6 +9,7 @@ from rich.live import Live
 from rich.table import Table
 
 from bpos_graph.cli.terminal import one_line, share, table, text, when
+from bpos_graph.errors import BposError
 from bpos_graph.memory.records import Agent, Turn
 from bpos_graph.runner.events import Checked, Event, Judging, Waiting
 from bpos_graph.sprints.board import Board, Card
@@ -15,6 +17,7 @@ from bpos_graph.sprints.reports import Goal
 from bpos_graph.sprints.sprint import Sprint
 from bpos_graph.wording import dollars
 
+_DECIDE = "Decide in the explorer, or with `bpos approve ID` or `bpos refuse ID`."
 _COLOURS = {
     **dict.fromkeys(["approved", "landed", "finished"], "green"),
     **dict.fromkeys(["running", "checking"], "cyan"),
@@ -28,7 +31,9 @@ class SprintsLive:
 
     def __init__(self, screen: Console) -> None:
         self._screen, self._live = screen, Live(console=screen, auto_refresh=False, transient=True)
-        self._boards: dict[str, Group] = {}
+        self.sprints: dict[str, Sprint] = {}
+        self._boards: dict[str, Board] = {}
+        self._drawn: dict[str, object] = {}
         self._states: dict[tuple[str, str], str] = {}
 
     def __enter__(self) -> Self:
@@ -38,18 +43,28 @@ class SprintsLive:
 
     def __exit__(self, *error: object) -> None:
         self._live.stop()
-        for board in self._boards.values():
-            self._screen.print("", board)
+        for id, sprint in self.sprints.items():
+            with suppress(BposError):  # Jobs that were in flight have moved on, but the database may be out.
+                self._boards[id] = Board.of(sprint) if error[0] else self._boards[id]
+            self._screen.print("", board_view(sprint, self._boards[id], {}))
 
     def __call__(self, sprint: Sprint, board: Board, news: Mapping[str, Event]) -> None:
-        self._boards[sprint.id] = board_view(sprint, board, news)
+        self.sprints[sprint.id], self._boards[sprint.id] = sprint, board
+        if self._drawn.get(sprint.id) == (now := (sprint.status, sprint.reason, board, news)):
+            return None
+        self._drawn[sprint.id] = now
         if self._screen.is_terminal:
-            return self._live.update(Group(*self._boards.values()), refresh=True)
+            views = [
+                board_view(each, self._boards[id], news if each is sprint else {}) for id, each in self.sprints.items()
+            ]
+            if any(each.those("held", "stuck") for each in self._boards.values()):
+                views.append(Group(text((f"{_DECIDE} Ctrl-C stops; nothing is lost.", "dim"))))
+            return self._live.update(Group(*views), refresh=True)
         for name, card in board.cards.items():
-            if card.state not in ("blocked", "ready", self._states.get((sprint.id, name))):
-                self._screen.print(
-                    text(f"{sprint.plan.name}: {name} ", _coloured(card.state), f"  {card.reason or ''}")
-                )
+            is_news = card.state != "blocked" and (card.state != "ready" or card.reason)
+            if is_news and card.state != self._states.get((sprint.id, name)):
+                why = f"  {one_line(card.reason)}" if card.reason else ""
+                self._screen.print(text(f"{sprint.plan.name}: {name} ", _coloured(card.state), why))
             self._states[sprint.id, name] = card.state
         return None
 
@@ -91,8 +106,10 @@ def show_goals(screen: Console, goals: Sequence[Goal]) -> None:
 def advice(sprints: Sequence[Sprint]) -> Iterator[str]:
     for sprint, following in zip(sprints, [*sprints[1:], None], strict=False):
         following = following if following and following.goal == sprint.goal else None
-        if sprint.status == "waiting" and Board.of(sprint).those("held", "stuck"):
-            yield "Decide in the explorer, or with `bpos approve ID` or `bpos refuse ID`. Then run `bpos resume`."
+        if sprint.status == "waiting" and (undecided := Board.of(sprint).those("held", "stuck")):
+            if any(card.state == "stuck" for card in undecided):
+                yield "Approving a stuck job gives it another attempt, with your --reason as advice."
+            yield f"{_DECIDE} Then run `bpos resume`."
         elif sprint.status in ("waiting", "checking", "stopped"):
             yield "Go on with `bpos resume`."
         elif sprint.status != "pending" and not (following and following.base):
@@ -100,7 +117,8 @@ def advice(sprints: Sequence[Sprint]) -> Iterator[str]:
                 yield f"Take the work with `git merge {sprint.branch}`."
             if sprint.status == "partial":
                 onward = f" Or go on without them: `--sprint {following.plan.name}`." if following else ""
-                yield f"To retry jobs, edit them in the blueprint and start it again: the others are kept.{onward}"
+                retry = "To retry jobs, edit them in the blueprint and start it again"
+                yield f"{retry}: the others are kept if HEAD hasn't moved.{onward}"
 
 
 def _coloured(state: str) -> tuple[str, str]:

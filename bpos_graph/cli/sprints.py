@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import bpos_graph as bpos
-from bpos_graph.cli import options
+from bpos_graph.cli import options, planning
 
 if TYPE_CHECKING:
     from bpos_graph.sprints.sprint import Sprint
 
 UNFINISHED = 3
 INTERRUPTED = 130
+STOPPED = "Stopped. Go on with `bpos resume`."
 
 waiting = click.option(
     "--wait/--no-wait",
@@ -56,8 +58,10 @@ def start(
     from bpos_graph.sprints.blueprint import Blueprint
 
     plan = Blueprint.read(blueprint)
+    _warn_of_unseen(blueprint, terms["pages"])
     deliver = "pull_request" if pull_request else "push" if push else None
     with bpos.connect() as memory:
+        planning.preview(memory, plan, terms, as_json)
         sprints = watched(partial(program.start, memory, plan, sprint=named, deliver=deliver, **terms), wait, as_json)
     raise SystemExit(0 if all(each.status == "finished" for each in sprints) else UNFINISHED)
 
@@ -93,6 +97,19 @@ def show(id: str, as_json: bool) -> None:
         )
 
 
+def _warn_of_unseen(blueprint: Path, pages: Path | None) -> None:
+    from bpos_graph.cli.terminal import console, text
+    from bpos_graph.runner.git import repo_root, unsaved
+    from bpos_graph.settings import settings
+
+    root, own = repo_root(Path.cwd()), settings(Path.cwd())
+    ours = [Path(path).resolve() for path in (blueprint, pages or own.pages, own.file) if path]
+    if names := [name for name in unsaved(root) if not any((root / name).is_relative_to(path) for path in ours)]:
+        listed = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+        warning = f"Jobs start from a commit, and don't see your uncommitted {listed}."
+        console(stderr=True).print(text((warning, "yellow")))
+
+
 def watched(work: "Callable[..., list[Sprint]]", wait: bool | None, as_json: bool) -> "list[Sprint]":
     """Show sprints as they run, and how they ended. A second Ctrl-C leaves at once, which is as safe as a kill."""
     import signal
@@ -102,22 +119,35 @@ def watched(work: "Callable[..., list[Sprint]]", wait: bool | None, as_json: boo
     from bpos_graph.sprints.reports import as_data
 
     def interrupt(*_: object) -> None:
-        signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))
-        click.echo("\nStopping once the turns in flight are kept. Ctrl-C again leaves now.", err=True)
+        signal.signal(signal.SIGINT, leave)
+        screen.print("\nStopping once the turns and tests in flight have ended. Ctrl-C again leaves now.")
         raise KeyboardInterrupt
 
+    def leave(*_: object) -> None:
+        screen.show_cursor()
+        click.echo(f"\n{STOPPED}", file=sys.__stderr__)
+        os._exit(INTERRUPTED)
+
+    def conclude(sprints: "list[Sprint]") -> None:
+        if as_json and sprints:
+            print_json([as_data(each) for each in sprints])
+        for line in dict.fromkeys(advice(sprints)):
+            screen.print(text(line))
+
     wait_for = ["checking"] * (wait is not False) + ["waiting"] * (sys.stdout.isatty() if wait is None else wait)
-    screen, usual = console(stderr=as_json), signal.signal(signal.SIGINT, interrupt)
+    screen = console(stderr=as_json)
+    live, usual = SprintsLive(screen), signal.signal(signal.SIGINT, interrupt)
     try:
-        with SprintsLive(screen) as live:
+        with live:
             sprints = work(watch=live, wait_for=wait_for)
     except KeyboardInterrupt:
-        screen.print("Stopped. Go on with `bpos resume`.")
+        screen.print(STOPPED)
         raise SystemExit(INTERRUPTED) from None
+    except bpos.BposError:
+        with suppress(bpos.BposError):
+            conclude(list(live.sprints.values()))
+        raise
     finally:
         signal.signal(signal.SIGINT, usual)
-    if as_json and sprints:
-        print_json([as_data(each) for each in sprints])
-    for line in advice(sprints):
-        screen.print(text(line))
+    conclude(sprints)
     return sprints

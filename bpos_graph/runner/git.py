@@ -117,14 +117,14 @@ def git_bytes(
 ) -> bytes:
     kept = (*_INHERITED, *_INHERITED_FOR_REMOTES)
     env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(kept)}
-    env |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+    env |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
     if index:
         env["GIT_INDEX_FILE"] = str(index)
     command = ["git", "-C", str(folder), *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
     try:
-        # What has a time limit gets no terminal, so ssh fails where it would have asked a question.
+        # With no terminal, Ctrl-C can't cut short the keeping of a turn, and ssh fails where it would have asked.
         done = subprocess.run(
-            command, input=stdin, capture_output=True, env=env, timeout=seconds, start_new_session=bool(seconds)
+            command, input=stdin, capture_output=True, env=env, timeout=seconds, start_new_session=True
         )
     except FileNotFoundError:
         raise SetupError("git is not installed. Install it, as with `sudo apt-get install git`.") from None

@@ -54,14 +54,17 @@ class Board:
 def _state(last: Event | None, job: Summary | None, needs: list[Card]) -> tuple[State, str | None]:
     """The first that applies wins."""
     if last and last.kind == "commit":
-        return "landed", None
+        return "landed", "a person refused it after it landed" if job and job.verdict == "refused" else None
     if job and job.verdict == "refused":
         return "refused", "a person refused it"
+    if job and job.status == "abandoned":
+        return "failed", "it was abandoned"
     if lost := next((card for card in needs if card.state in LEFT_OUT), None):
         return "skipped", f"it needs {lost.name}"
+    if job is None and (awaited := [card.name for card in needs if card.state not in GOOD]):
+        return "blocked", f"it waits for {', '.join(awaited)}"
     if last is None or last.kind == "return":
-        awaited = [card.name for card in needs if card.state not in GOOD]
-        return ("blocked", f"it waits for {', '.join(awaited)}") if awaited else ("ready", last and last.reason)
+        return "ready", last.reason if last else None
     if last.kind == "stuck":
         return "stuck", last.reason
     if job is None or job.status == "running" or job.awaits == "runner":

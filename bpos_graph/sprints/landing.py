@@ -7,7 +7,7 @@ from bpos_graph.runner.cutting import cut
 from bpos_graph.runner.git import find_commit, git, is_ancestor, set_ref
 from bpos_graph.runner.sandbox import Limits, Ran, open_sandbox
 from bpos_graph.runner.workspace import Workspace
-from bpos_graph.sprints.board import Board, Card
+from bpos_graph.sprints.board import LEFT_OUT, Board, Card
 from bpos_graph.sprints.orders import MOST_QUOTED, Order, send_back
 from bpos_graph.sprints.sprint import Sprint, event
 from bpos_graph.sprints.stacking import stack
@@ -22,9 +22,13 @@ def land(sprint: Sprint, board: Board) -> None:
         ran = _run(sprint, tips[cards[-1].name], contract)
         if ran.code != 0:
             culprit = _culprit(sprint, changers, [base, *(tips[card.name] for card in changers)], contract, owner)
+            if _has_changed(sprint, board):
+                return None
             reason = f"`{contract.test}` fails once it is merged with the other jobs"
             failure = {"test": contract.test or "", "output": cut(ran.output, MOST_QUOTED)}
             return send_back(sprint, culprit, reason, [card.name for card in cards[: cards.index(culprit)]], **failure)
+    if _has_changed(sprint, board):
+        return None
     return sprint.note(
         *(
             event(
@@ -53,6 +57,12 @@ def move_branch(sprint: Sprint) -> None:
     set_ref(sprint.repo, ref, tip)
 
 
+def _has_changed(sprint: Sprint, board: Board) -> bool:
+    """Tests take minutes, in which a person may refuse a job or retract a verdict."""
+    now = Board.of(sprint).cards
+    return any(now[name].state != card.state for name, card in board.cards.items())
+
+
 def _tests(sprint: Sprint, board: Board) -> list[tuple[Contract, Card | None]]:
     """Each command once, with the first job that passed it. One that a person let fail isn't asked for again."""
     found: dict[tuple[str, str | None], tuple[Contract, Card | None]] = {}
@@ -61,7 +71,7 @@ def _tests(sprint: Sprint, board: Board) -> list[tuple[Contract, Card | None]]:
         if contract.test and card.job and card.job.tests == "passed":
             found.setdefault((contract.test, contract.image), (contract, card))
     # The sprint's own test is of the whole, and can't be expected of a part.
-    if sprint.plan.test and not board.those("refused", "failed", "skipped"):
+    if sprint.plan.test and not board.those(*LEFT_OUT):
         contract = jobs.settled(sprint.plan.name, {"test": sprint.plan.test}, sprint.repo)
         found.setdefault((sprint.plan.test, contract.image), (contract, None))
     return list(found.values())

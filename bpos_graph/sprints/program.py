@@ -3,21 +3,23 @@
 import json
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from bpos_graph.errors import ConflictError, NotFoundError
+from bpos_graph.errors import BposError, ConflictError, NotFoundError
 from bpos_graph.graph.values import to_properties
 from bpos_graph.memory.memory import Memory
 from bpos_graph.procedure.skillset import fingerprint
 from bpos_graph.runner.git import find_commit, head, is_ancestor, repo_root, set_ref
-from bpos_graph.runner.locks import alone
+from bpos_graph.runner.locks import BusyError, alone
 from bpos_graph.settings import settings
 from bpos_graph.sprints import delivery, orders
 from bpos_graph.sprints.blueprint import Blueprint
 from bpos_graph.sprints.board import LEFT_OUT, Board
 from bpos_graph.sprints.driver import Driver, Watch
+from bpos_graph.sprints.readiness import check_jobs
 from bpos_graph.sprints.sprint import UNFINISHED, Options, Sprint, event
 from bpos_graph.wording import suggest
 
@@ -47,8 +49,9 @@ def start(
         raise NotFoundError(f"The blueprint has no sprint {sprint!r}. {suggest(sprint, names)}")
     folder = Path(pages or settings(Path(repo)).pages).resolve()
     given = Options.of(options | {"pages": str(folder)}).model_dump(exclude_unset=True)
-    memory.sync(folder)
-    goal = fingerprint(str(root), blueprint.goal, blueprint.planned_by)
+    skillsets, goal = memory.sync(folder), goal_of(root, blueprint)
+    chosen = next((each.options for each in sprints_of(memory, goal)), Options()).model_copy(update=given)
+    check_jobs(blueprint, skillsets, root, chosen.model, here=not chosen.temporal)
     with alone(root, f"goal-{goal}", "This goal"):
         _store(memory, goal, root, blueprint, given)
     return _follow(memory, [goal], sprint, wait_for, watch)
@@ -67,8 +70,6 @@ def resume(
         if sprint["status"] in UNFINISHED
         or (sprint["status"] == "pending" and before and before["status"] == "finished")
     ]
-    for folder in {sprint["pages"] for sprint in unfinished}:
-        memory.sync(folder)
     return _follow(memory, list(dict.fromkeys(sprint["goal"] for sprint in unfinished)), None, wait_for, watch)
 
 
@@ -77,34 +78,52 @@ def is_in_a_sprint(memory: Memory, job: str) -> bool:
     return bool(memory.database.run("job_sprints", job=job))
 
 
+def goal_of(root: Path, blueprint: Blueprint) -> str:
+    return fingerprint(str(root), blueprint.goal, blueprint.planned_by)
+
+
 def sprints_of(memory: Memory, goal: str) -> list[Sprint]:
     rows = memory.database.run("sprints", repo=None, goal=goal)
     return [Sprint.read(memory, row["sprint"]["id"]) for row in rows if row["sprint"]["status"] != "replaced"]
 
 
 def _follow(memory: Memory, goals: list[str], named: str | None, wait_for: Sequence[str], watch: Watch) -> list[Sprint]:
-    """Goals take turns, so one that waits for CI or a person holds up no other."""
-    found: dict[str, list[Sprint]] = {}
+    """Goals take turns, so one that waits for CI or a person holds up no other. An error waits for the others too."""
+    found, errors = dict[str, list[Sprint]](), dict[str, BposError]()
     while goals:
-        found |= {goal: _advance(memory, goal, named, watch) for goal in goals}
-        if goals := [goal for goal in goals if any(sprint.status in wait_for for sprint in found[goal])]:
+        for goal in goals:
+            try:
+                if goal not in found:
+                    last = sprints_of(memory, goal)[-1]
+                    memory.sync(last.repo / last.options.pages)
+                found[goal] = _advance(memory, goal, named, watch)
+            except BposError as error:
+                # Somebody else may take a turn at a goal that we are waiting on.
+                if not (isinstance(error, BusyError) and goal in found):
+                    errors[goal] = error
+        goals = [goal for goal in goals if goal not in errors and any(each.status in wait_for for each in found[goal])]
+        if goals:
             time.sleep(PATIENCE)
+    for first in errors.values():
+        raise first if len(errors) == 1 else BposError("\n".join(dict.fromkeys(map(str, errors.values()))))
     return [sprint for sprints in found.values() for sprint in sprints]
 
 
 def _advance(memory: Memory, goal: str, named: str | None, watch: Watch) -> list[Sprint]:
-    with alone(sprints_of(memory, goal)[0].repo, f"goal-{goal}", "This goal"):
+    first = sprints_of(memory, goal)[0]
+    with alone(first.repo, f"goal-{goal}", f"The goal of sprint {first.id}"):
         sprints = sprints_of(memory, goal)
         latest = max((index for index, sprint in enumerate(sprints) if sprint.base), default=0)
         for before, sprint, following in [*zip([None, *sprints], sprints, [*sprints[1:], None], strict=False)][latest:]:
             _begin(sprint, before)
-            if sprint.status != "finished":
-                Driver(sprint, _worker(sprint), watch).drive()
-            if sprint.status not in UNFINISHED:
-                _credit_planner(memory, goal, sprints)
-            if following and not (
-                sprint.status == "finished" or (sprint.status == "partial" and named == following.plan.name)
-            ):
+            credit = partial(_credit_planner, memory, goal, sprints)
+            if sprint.status == "finished":
+                credit()
+                watch(sprint, Board.of(sprint), {})
+            else:
+                Driver(sprint, _worker(sprint), watch, credit).drive()
+            is_named = following is not None and named == following.plan.name
+            if not (sprint.status == "finished" or (sprint.status == "partial" and is_named)):
                 break
         return sprints
 
@@ -132,16 +151,18 @@ def _begin(sprint: Sprint, before: Sprint | None) -> None:
 
 
 def _credit_planner(memory: Memory, goal: str, sprints: list[Sprint]) -> None:
-    """The planning job's score is the mean outcome of the jobs of the sprints that have ended."""
+    """The planning job's score is the mean outcome of the jobs of the sprints so far."""
     [(planner,)] = memory.database.run("goal", id=goal)
-    boards = [Board.of(sprint) for sprint in sprints if sprint.status in ("finished", "partial")]
+    boards = [Board.of(sprint) for sprint in sprints if sprint.base]
     outcomes = [
         0.0 if card.state in LEFT_OUT else card.job and card.job.outcome
         for board in boards
         for card in board.cards.values()
     ]
     if planner and (known := [outcome for outcome in outcomes if outcome is not None]):
-        memory.job(planner).observe(round(fmean(known), 12), by="its sprints")
+        job, score = memory.job(planner), round(fmean(known), 12)
+        if [each.value for each in job.observations if each.by == "its sprints"][-1:] != [score]:
+            job.observe(score, by="its sprints")
 
 
 def _store(memory: Memory, goal: str, repo: Path, blueprint: Blueprint, options: dict[str, Any]) -> None:

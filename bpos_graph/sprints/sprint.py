@@ -105,6 +105,9 @@ class Sprint:
         rows = self.memory.database.run("jobs_by_id", ids=[event.job for event in self.log("job")])
         return {row["job"]["id"]: build(Summary, from_properties(row["job"])) for row in rows}
 
+    def spent(self) -> float:
+        return sum(job.cost or 0 for job in self.jobs().values())
+
     def note(self, *events: Event) -> None:
         """Add to the log, all or none."""
         stored = [

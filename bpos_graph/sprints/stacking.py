@@ -1,12 +1,13 @@
 """Put jobs' commits one on top of another, without touching any working copy."""
 
-import re
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from bpos_graph.runner.git import GitError, git, git_bytes, git_paths
 from bpos_graph.sprints.board import Card
+
+_COMPARE = "diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"
 
 
 class Conflict(Exception):
@@ -27,25 +28,38 @@ def stack(repo: Path, base: str, cards: Iterable[Card]) -> dict[str, str]:
     return tips
 
 
+def changed(repo: Path, old: str, new: str, *options: str) -> set[str]:
+    return set(git_paths(repo, *_COMPARE, *options, "--name-only", "-z", old, new, "--"))
+
+
 def _pick(repo: Path, tip: str, commit: str, card: Card, after: list[str]) -> str:
     parent = git(repo, "rev-parse", f"{commit}^")
     if parent == tip:
         return commit
-    compare = "diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"
-    patch = git_bytes(repo, *compare, "--binary", "--full-index", parent, commit, "--")
+    # What another job has already done in the same way, such as deleting a file, is no conflict.
+    paths = changed(repo, parent, commit) & changed(repo, tip, commit)
     with TemporaryDirectory() as scratch:
         index = Path(scratch, "index")
         git(repo, "read-tree", tip, index=index)
         try:
-            apply = "apply", "--cached", "--3way", "--whitespace=nowarn", "--no-ignore-whitespace"
-            git(repo, *apply, stdin=patch, index=index)
-        except GitError as error:
-            if not re.search(r"conflicts|does not (exist|apply)|already exists|both a file|wrong type", error.reason):
-                raise
-            ours, theirs = (git_paths(repo, *compare, "--name-only", "-z", parent, end, "--") for end in (commit, tip))
-            raise Conflict(card, after, sorted({*ours} & {*theirs}) or ours) from None
+            if paths:
+                patch = git_bytes(repo, *_COMPARE, "--binary", "--full-index", parent, commit, "--", *paths)
+                apply = "apply", "--cached", "--3way", "--whitespace=nowarn", "--no-ignore-whitespace"
+                git(repo, *apply, stdin=patch, index=index)
+        except GitError:
+            if clashes := _clashes(paths, changed(repo, parent, tip)):
+                raise Conflict(card, after, clashes) from None
+            raise
         tree = git(repo, "write-tree", index=index)
     _, _, rest = git_bytes(repo, "cat-file", "commit", commit).split(b"\n", 2)
-    return git(
-        repo, "hash-object", "-t", "commit", "-w", "--stdin", stdin=f"tree {tree}\nparent {tip}\n".encode() + rest
-    )
+    header = f"tree {tree}\nparent {tip}\n".encode()
+    return git(repo, "hash-object", "-t", "commit", "-w", "--stdin", stdin=header + rest)
+
+
+def _clashes(ours: set[str], theirs: set[str]) -> list[str]:
+    """The paths that both changed, or that are a file to one and a folder to the other."""
+
+    def with_folders(paths: set[str]) -> set[str]:
+        return paths | {str(folder) for path in paths for folder in PurePosixPath(path).parents}
+
+    return sorted(ours & with_folders(theirs) | theirs & with_folders(ours))

@@ -1,5 +1,7 @@
 """The models that agents run on. Each SDK is loaded only when one of its models is opened."""
 
+import os
+from functools import lru_cache
 from importlib.util import find_spec
 
 from bpos_graph.errors import InputError, SetupError
@@ -10,6 +12,18 @@ DEFAULT_LOCAL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 def open_model(model_id: str) -> Model:
     """Get a model ready to reply. A hosted one isn't called yet; a local one is downloaded and loaded here."""
+    if model_id.startswith("local:"):
+        return _open(model_id)
+    return _hosted(model_id, frozenset(os.environ.items()))
+
+
+@lru_cache(maxsize=16)
+def _hosted(model_id: str, _environment: object) -> Model:
+    """A new client loads every certificate and connects anew. Its key and address come from the environment."""
+    return _open(model_id)
+
+
+def _open(model_id: str) -> Model:
     provider, _, name = model_id.partition(":")
     if model_id.startswith("claude-"):
         from bpos_graph.runner.models.claude import Claude

@@ -52,7 +52,12 @@ class Bubblewrap:
         arguments = [self._bwrap, *self._options(mounts), *shell(command, self._view.repo, self._view.venv)]
         # Bubblewrap's own environment can be read from inside, so it gets no more than the command does.
         process = subprocess.Popen(
-            arguments, env=self._environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+            arguments,
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,  # A test that Ctrl-C reached would seem to have failed.
         )
         with process, ThreadPoolExecutor(1) as reader:
             pipe = process.stdout

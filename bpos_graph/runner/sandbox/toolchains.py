@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 SYSTEM = [Path(name) for name in ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")]
@@ -83,11 +84,13 @@ def _installations(folders: Iterable[Path]) -> Iterator[Path]:
                 if os.access(folder.parent / sign, os.F_OK):
                     yield from _parts(folder.parent, parts)
         real = folder.resolve()
-        queue += [*_made_from(folder.parent), *(_link_targets(folder) if folder == real else [real])]
+        linked = _link_targets(folder, folder.stat().st_mtime_ns) if folder == real else {real}
+        queue += [*_made_from(folder.parent), *linked]
 
 
-def _link_targets(folder: Path) -> set[Path]:
-    """The folders that its symlinks point to, at the first hop and at the last."""
+@lru_cache
+def _link_targets(folder: Path, _changed_at: int) -> set[Path]:
+    """The folders that its symlinks point to, at the first hop and at the last. /usr/bin has hundreds."""
     links = [entry.path for entry in os.scandir(folder) if entry.is_symlink()]
     hops = {os.path.normpath(folder / Path(link).readlink()) for link in links}
     return {Path(target).parent for hop in hops for target in (hop, os.path.realpath(hop))}
