@@ -73,7 +73,7 @@ def board_view(sprint: Sprint, board: Board, news: Mapping[str, Event]) -> Group
     grid = table("job", "state", ">outcome", ">cost", "id", "~")
     for name, card in board.cards.items():
         job = card.job
-        figures = share(job and job.outcome), "-" if job is None or job.cost is None else dollars(job.cost)
+        figures = share(job.outcome if job else None), "-" if job is None or job.cost is None else dollars(job.cost)
         note = _doing(card, news.get(name))
         grid.add_row(
             text(name), text(_coloured(card.state)), *figures, text(job.id if job else ""), text((note, "dim"))

@@ -155,7 +155,7 @@ def _credit_planner(memory: Memory, goal: str, sprints: list[Sprint]) -> None:
     [(planner,)] = memory.database.run("goal", id=goal)
     boards = [Board.of(sprint) for sprint in sprints if sprint.base]
     outcomes = [
-        0.0 if card.state in LEFT_OUT else card.job and card.job.outcome
+        0.0 if card.state in LEFT_OUT else card.job.outcome if card.job else None
         for board in boards
         for card in board.cards.values()
     ]

@@ -25,8 +25,8 @@ class Options(Form):
     """How a sprint is run. They are stored, so that `bpos resume` goes on in the same way."""
 
     review: bool = False
-    budget: float | None = Field(None, gt=0)
-    parallel: int = Field(4, gt=0, le=256)
+    budget: float | None = Field(default=None, gt=0)
+    parallel: int = Field(default=4, gt=0, le=256)
     model: str | None = None
     pages: str = "pages"
     deliver: Literal["branch", "push", "pull_request"] = "branch"

@@ -3,11 +3,12 @@ import threading
 import pytest
 
 import bpos_graph as bpos
-from bpos_graph.sprints import program
+from bpos_graph.runner.locks import alone
+from bpos_graph.sprints import landing, program
 from bpos_graph.sprints.board import Board
 from tests.runner.repos import run_git
-from tests.sprinting import files, job
-from tests.wire import Status
+from tests.sprinting import blueprint, files, job
+from tests.wire import Ask, Status
 
 
 def states(sprint):
@@ -48,6 +49,9 @@ def test_a_held_job_holds_up_only_what_needs_it_and_only_approved_work_lands(wor
     jobs = [job("a"), job("b"), job("c", after="b")]
     one, two = work_sprints(jobs, [job("d")], review=True)
     assert (one.status, two.status, states(one)) == ("waiting", "pending", {"a": "held", "b": "held", "c": "blocked"})
+    before = memory.database.run("sprints", repo=str(site), goal=None)
+    assert program.resume(memory, site)[0].status == "waiting"
+    assert memory.database.run("sprints", repo=str(site), goal=None) == before
     memory.job(id_of(one, "a")).approve("ana")
     memory.job(id_of(one, "b")).refuse("ana")
     one, two = program.resume(memory, site)
@@ -83,10 +87,54 @@ def test_a_break_that_only_the_merge_shows_goes_to_its_job_and_then_to_a_person(
 
 def test_a_spent_budget_stops_the_sprint_teaches_nothing_and_can_be_raised(work_sprints, memory, name, writer):
     jobs = [job("a"), job("b", after="a")]
+    writer.before = lambda *_: writer.writes["a"] == 1 and Ask("list_files")
     [sprint] = work_sprints(jobs, budget=1e-9)
     assert (sprint.status, "--budget" in sprint.reason, writer.writes) == ("stopped", True, {"a": 1})
     assert {link.weight for link in memory.weights(name)} == {0.125}
-    assert (work_sprints(jobs, budget=1)[0].status, writer.writes) == ("finished", {"a": 1, "b": 1})
+    assert (work_sprints(jobs, budget=1)[0].status, writer.writes) == ("finished", {"a": 2, "b": 1})
+
+
+def test_work_that_spends_the_last_of_the_budget_is_still_judged_and_landed(work_sprints):
+    assert work_sprints([job("a")], budget=1e-9)[0].status == "finished"
+
+
+def test_a_refusal_during_the_merged_tests_keeps_the_job_off_the_branch(work_sprints, site, memory, monkeypatch):
+    def refusing(sprint, *more, run=landing._run):
+        memory.job(id_of(sprint, "b")).refuse("ana")
+        return run(sprint, *more)
+
+    monkeypatch.setattr(landing, "_run", refusing)
+    [sprint] = work_sprints([job("a"), job("b")], terms={"test": "true"})
+    assert (sprint.status, files(site, sprint.branch)) == ("partial", {"a": "a", "shared": "0"})
+
+
+def test_a_job_sent_back_may_edit_what_the_failing_command_names_and_keeps_its_dependents(work_sprints, site, writer):
+    jobs = [job("a", objective="Write a as no, then yes"), job("b", after="a")]
+    [sprint] = work_sprints(jobs, terms={"test": "! grep no a"})
+    assert (sprint.status, files(site, sprint.branch)) == ("finished", {"a": "yes", "b": "b", "shared": "0"})
+    assert writer.writes == {"a": 2, "b": 1}
+
+
+def test_a_job_that_only_answers_hands_its_answer_on(work_sprints, site, memory, writer):
+    writer.before = lambda path, _: path == "a" and {"edits": [], "summary": "Use tabs"}
+    [sprint] = work_sprints([job("a"), job("b", after="a")])
+    memory.job(id_of(sprint, "a")).approve("ana")
+    [sprint] = program.resume(memory, site)
+    assert "Use tabs" in memory.job(id_of(sprint, "b")).constraints[0]
+    assert run_git(site, "rev-list", "--count", f"main..{sprint.branch}") == "1"
+
+
+def test_a_busy_goal_stops_no_other_and_a_job_that_never_started_takes_new_options(memory, site, name, writer):
+    plans = [blueprint(name, [job(each)]).model_copy(update={"goal": each}) for each in "ab"]
+    (site / "bpos.toml").write_text('test = "no-such-program"')
+    [free], [busy] = (program.start(memory, plan, repo=site) for plan in plans)
+    assert (free.status, "can't run a: `no-such-program` can't start" in free.reason) == ("stopped", True)
+    (site / "bpos.toml").unlink()
+    with alone(site, f"goal-{busy.goal}", "It"), pytest.raises(bpos.ConflictError, match=busy.id):
+        program.resume(memory, site)
+    assert (program.sprints_of(memory, free.goal)[0].status, writer.writes) == ("finished", {"a": 1})
+    [busy] = program.start(memory, plans[1], repo=site, model="openai:other")
+    assert {turn.model for turn in memory.job(id_of(busy, "b")).turns} == {"openai:other"}
 
 
 def test_one_jobs_outage_stops_no_other_and_an_edit_keeps_the_jobs_it_does_not_touch(work_sprints, site, writer):

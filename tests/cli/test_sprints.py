@@ -1,0 +1,51 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import yaml
+from click.testing import CliRunner
+
+from bpos_graph.cli import main
+from tests.sprinting import blueprint, job
+
+
+def test_ctrl_c_fails_no_test_and_the_sprint_goes_on(connected, memory, site, name, writer, monkeypatch):
+    # Once the job's file is there, its test waits until its `sleep` is ended.
+    plan = blueprint(name, [job("a", test="if ls ?; then sleep 600; fi; true")])
+    (site / "blueprint.yaml").write_text(yaml.safe_dump(plan.model_dump(exclude_unset=True)))
+    (site / "notes").write_text("")
+    command = [Path(sys.executable).with_name("bpos"), "sprint", "start"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=site, start_new_session=True, **pipes) as process:
+        sleeper = sleep_under(process.pid)
+        os.killpg(process.pid, signal.SIGINT)
+        said = "".join(iter(lambda: "" if "Stopping" in (line := process.stdout.readline()) else line, ""))
+        assert "don't see your uncommitted notes." in said
+        sleeper.terminate()
+        assert "Go on with `bpos resume`" in process.stdout.read()
+    [stopped] = memory.jobs(repo=str(site))
+    assert (process.returncode, stopped.status, stopped.tests) == (130, "running", None)
+
+    monkeypatch.chdir(site)
+    memory.job(stopped.id).abandon()
+    resumed = CliRunner().invoke(main, ["resume", "--json"])
+    [sprint] = json.loads(resumed.stdout)
+    assert (resumed.exit_code, sprint["status"], sprint["jobs"][0]["reason"]) == (3, "partial", "it was abandoned")
+
+
+def sleep_under(pid):
+    parent = psutil.Process(pid)
+    while parent.status() != psutil.STATUS_ZOMBIE:
+        for child in parent.children(recursive=True):
+            try:
+                if child.name() == "sleep":
+                    return child
+            except psutil.NoSuchProcess:
+                continue
+        time.sleep(0.05)
+    raise AssertionError("The command ended before its test began.")
