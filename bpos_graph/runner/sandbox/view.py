@@ -105,12 +105,9 @@ def _cover(target: Path, hidden: Path) -> Mount:
 
 def _cover_credentials(mount: Mount) -> Iterator[Mount]:
     """Those that are kept inside an environment, or inside any of a folder of environments."""
-    if not mount.source:
-        return
-    for folder in [mount.source, *mount.source.glob("*")]:
+    if mount.source:
         for pattern in _SECRETS_IN_TOOLS:
-            # This runs before every command, and asking is far quicker than a glob that finds nothing.
-            for path in folder.glob(pattern) if os.access(f"{folder}/{pattern.partition('*')[0]}", os.F_OK) else ():
+            for path in [*mount.source.glob(pattern), *mount.source.glob(f"*/{pattern}")]:
                 name = path.relative_to(mount.source)
                 if path.resolve() == mount.source.resolve() / name:
                     yield _cover(mount.target / name, path)
