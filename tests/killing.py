@@ -4,6 +4,7 @@ A point is a count of calls (database statements, git and sandbox commands, mode
 record. So it means the same on any machine, and a run that has already died still reaches the points after it.
 """
 
+import gc
 import multiprocessing
 import os
 import random
@@ -15,9 +16,7 @@ import threading
 
 from bpos_graph import Memory
 from bpos_graph.graph.database import Database
-from bpos_graph.runner.models import open_model
 from bpos_graph.runner.models.claude import Claude
-from bpos_graph.runner.sandbox.bubblewrap import host_tools
 from bpos_graph.sprints import driver, program
 from tests.runner.repos import run_git
 from tests.sprinting import blueprint, job, make_site
@@ -46,13 +45,13 @@ class Trial:
 
     def __init__(self, memory, model, site, name):
         self._memory, self._model, self._site, self._name = memory, model, site, name
-        # What is loaded here isn't loaded again by every fork.
-        open_model("claude-haiku-5-5")._client.messages  # noqa: B018
-        host_tools(None)
         self._writes, self._calls, self._trace = _FORK.RawValue("i"), _FORK.RawValue("i"), _FORK.RawArray("i", 10_000)
 
     def unkilled(self):
         """What the run left, and every point in it up to its last write."""
+        self._clear()
+        with Memory(self._memory.database.address) as memory:  # What this loads, no fork has to.
+            program.start(memory, blueprint(self._name, [job("a")]), repo=self._site)
         left = self.run([])
         trace = self._trace[: self._calls.value]
         last = max(index for index, writes in enumerate(trace) if writes < self._writes.value) + 1
@@ -60,10 +59,7 @@ class Trial:
 
     def run(self, points):
         """Die at each point in turn, and then finish. Fails if a recorded turn is asked of the model again."""
-        self._memory.database.run_text(_FORGET, {"name": self._name, "repo": str(self._site)})
-        shutil.rmtree(self._site, ignore_errors=True)
-        make_site(self._site, self._name)
-        self._writes.value = 0
+        self._clear()
         for point in [*points, None]:
             recorded, asked, self._calls.value = self._turns(), len(self._model.requests), 0
             life = _FORK.Process(target=self._live, args=[point])
@@ -82,12 +78,19 @@ class Trial:
             "turns": self._turns(),
         }
 
+    def _clear(self):
+        self._memory.database.run_text(_FORGET, {"name": self._name, "repo": str(self._site)})
+        shutil.rmtree(self._site, ignore_errors=True)
+        make_site(self._site, self._name)
+        self._writes.value = 0
+
     def _turns(self):
         jobs = [self._memory.job(each.id) for each in self._memory.jobs(repo=str(self._site))]
         return sorted((each.objective, bool(each.constraints), turn.role) for each in jobs for turn in each.turns)
 
     def _live(self, point):
         """In the fork. A write and its count happen together, so no kill comes between them."""
+        gc.disable()  # A collection would copy all of the parent's memory.
         lock, since = threading.RLock(), 0
         run, spawn, reply = Database.run, subprocess.Popen.__init__, Claude.reply
 
