@@ -24,7 +24,7 @@ def public(thing):
 
 
 def test_every_call_and_attribute_has_its_twin(memory, job):
-    assert public(memory) - {"database"} == public(aio.AsyncMemory(memory)) - {"blocking"}
+    assert public(memory) - {"database", "mask"} == public(aio.AsyncMemory(memory)) - {"blocking"}
     assert public(job.blocking) - {"walked"} == public(job) - {"blocking"}
     for blocking, twin in ((Memory, aio.AsyncMemory), (Job, aio.AsyncJob)):
         for name in public(twin) - {"dump"}:

@@ -8,6 +8,7 @@ import shutil
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -56,7 +57,7 @@ class Workspace:
 
     def snapshot(self, paths: Iterable[str], turn: int) -> None:
         """Keep these paths as they now are, and no others, as the work of this turn."""
-        tree = _stage(self.path, paths, self._options())
+        tree = _stage(self.path, paths, self._options)
         identity = [word for key, value in _IDENTITY.items() for word in ("-c", f"{key}={value}")]
         commit = git(self.repo, *identity, "commit-tree", tree, "-p", self.tip(), "-m", f"Turn {turn}")
         git(self.repo, "update-ref", self.ref, commit)
@@ -100,7 +101,7 @@ class Workspace:
     def ignored(self, paths: list[str]) -> list[str]:
         """Those that git ignores, here or in the user's copy, where a merge would overwrite them without a word."""
         listing = "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *paths
-        return sorted({*git_paths(self.path, *self._options(), *listing), *git_paths(self.repo, *listing)})
+        return sorted({*git_paths(self.path, *self._options, *listing), *git_paths(self.repo, *listing)})
 
     def commit(self, message: str, ticket: str | None = None) -> str:
         """Put the job's edits on its branch as one commit. Every later call returns that same commit."""
@@ -147,8 +148,9 @@ class Workspace:
         return git(self.repo, *identity, "commit-tree", f"{self.ref}^{{tree}}", "-p", self.base, stdin=stdin)
 
     def _git(self, *args: str) -> str:
-        return git(self.path, *self._options(), *args)
+        return git(self.path, *self._options, *args)
 
+    @cached_property
     def _options(self) -> list[str]:
         # Left to find the repo by itself from a damaged worktree, git could find and reset an enclosing one.
         place = [f"--git-dir={self._git_dir}", f"--work-tree={self.path}"]
