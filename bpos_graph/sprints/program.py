@@ -50,7 +50,7 @@ def start(
     folder = Path(pages or settings(Path(repo)).pages).resolve()
     given = Options.of(options | {"pages": str(folder)}).model_dump(exclude_unset=True)
     skillsets, goal = memory.sync(folder), goal_of(root, blueprint)
-    chosen = next((each.options for each in sprints_of(memory, goal)), Options()).model_copy(update=given)
+    chosen = next((each.options for each in _begun(memory, goal)), Options()).model_copy(update=given)
     check_jobs(blueprint, skillsets, root, chosen.model, here=not chosen.temporal)
     with alone(root, f"goal-{goal}", "This goal"):
         _store(memory, goal, root, blueprint, given)
@@ -85,6 +85,12 @@ def goal_of(root: Path, blueprint: Blueprint) -> str:
 def sprints_of(memory: Memory, goal: str) -> list[Sprint]:
     rows = memory.database.run("sprints", repo=None, goal=goal)
     return [Sprint.read(memory, row["sprint"]["id"]) for row in rows if row["sprint"]["status"] != "replaced"]
+
+
+def _begun(memory: Memory, goal: str) -> list[Sprint]:
+    """A goal's sprints, if any has begun. A start that was refused leaves no options, such as a push, to the next."""
+    sprints = sprints_of(memory, goal)
+    return sprints if any(sprint.base for sprint in sprints) else []
 
 
 def _follow(memory: Memory, goals: list[str], named: str | None, wait_for: Sequence[str], watch: Watch) -> list[Sprint]:
@@ -167,18 +173,20 @@ def _credit_planner(memory: Memory, goal: str, sprints: list[Sprint]) -> None:
 
 def _store(memory: Memory, goal: str, repo: Path, blueprint: Blueprint, options: dict[str, Any]) -> None:
     """A sprint's id is a hash of its plan and those before it, so starting a blueprint again goes on with it."""
-    known, rows, chain = {sprint.id: sprint for sprint in sprints_of(memory, goal)}, [], goal
+    known, rows, chain = {sprint.id: sprint for sprint in _begun(memory, goal)}, [], goal
+    is_reviewed = any(each.options.review and not each.plan.review for each in known.values())
     for position, planned in enumerate(blueprint.sprints, 1):
         plan = memory.mask(planned.model_dump(exclude_unset=True))
         chain = fingerprint(chain, plan | {"budget": None})
         former = known.get(id := f"{planned.name}-{chain[:8]}")
-        kept = former.options if former else Options(review=planned.review)
+        kept = former.options if former else Options(review=planned.review or is_reviewed)
         chosen = kept.model_dump() | options | {"review": kept.review or options.get("review", False)}
         if former and former.base and chosen["review"] != kept.review:
             if former.status in UNFINISHED:
                 raise ConflictError(f"Sprint {id} began without review. Set `review: true` in its blueprint instead.")
             chosen["review"] = False
         own = {"id": id, "name": planned.name, "position": position, "plan": json.dumps(plan), "branch": f"bpos/{id}"}
-        rows.append(to_properties(own | chosen | {"goal": goal, "repo": str(repo)}))
+        # An option that is None has to clear the stored one.
+        rows.append(dict.fromkeys(chosen) | to_properties(own | chosen | {"goal": goal, "repo": str(repo)}))
     fields = {"id": goal, "text": memory.mask(blueprint.goal), "repo": str(repo), "planned_by": blueprint.planned_by}
     memory.database.run("goal_store", goal=to_properties(fields), sprints=rows)
