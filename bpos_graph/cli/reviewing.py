@@ -41,6 +41,7 @@ def review(as_json: bool) -> None:
 def approve(job: str, reason: str | None, by: str | None) -> None:
     """Approve a job, and commit its work."""
     from bpos_graph.cli.terminal import harmless
+    from bpos_graph.sprints.program import is_in_a_sprint
 
     with bpos.connect() as memory, _showing_moves(memory, found := memory.find(job)):
         result = bpos.approve(memory, found.id, options.person(by), reason)
@@ -49,6 +50,8 @@ def approve(job: str, reason: str | None, by: str | None) -> None:
             ending = ", but another person's refusal stands, so it isn't committed"
         elif found.runner and not result.diff:
             ending = ". It changed nothing, so there is no commit"
+        elif is_in_a_sprint(memory, found.id):
+            ending = ". Go on with its sprint with `bpos resume`"
         click.echo(harmless(f"Approved {found.id}{ending}."))
         if result.summary.outcome == 0 and result.summary.verdict == "approved":
             click.echo("Its work is unfinished or fails its checks, so its outcome stays 0.")
@@ -61,6 +64,7 @@ def approve(job: str, reason: str | None, by: str | None) -> None:
 def refuse(job: str, reason: str, by: str | None) -> None:
     """Refuse a job. Its outcome becomes 0."""
     from bpos_graph.cli.terminal import harmless
+    from bpos_graph.sprints.program import is_in_a_sprint
 
     with bpos.connect() as memory, _showing_moves(memory, found := memory.find(job)):
         if not reason.strip():
@@ -71,6 +75,8 @@ def refuse(job: str, reason: str, by: str | None) -> None:
         click.echo(harmless(f"Refused {found.id}. Undo with `bpos retract {refusal.id}`."))
         if commit := found.summary.commit:
             click.echo(harmless(f"Its commit {commit[:12]} stays in git. Revert it if it was merged."))
+        elif is_in_a_sprint(memory, found.id):
+            click.echo("Go on with its sprint with `bpos resume`.")
 
 
 @click.command()

@@ -17,7 +17,7 @@ from bpos_graph.sprints.reports import Goal
 from bpos_graph.sprints.sprint import Sprint
 from bpos_graph.wording import dollars
 
-_DECIDE = "Decide in the explorer, or with `bpos approve ID` or `bpos refuse ID`."
+_DECIDE = "Decide in the explorer, or with `bpos approve ID` or `bpos refuse ID --reason …`."
 _COLOURS = {
     **dict.fromkeys(["approved", "landed", "finished"], "green"),
     **dict.fromkeys(["running", "checking"], "cyan"),
@@ -114,10 +114,12 @@ def advice(sprints: Sequence[Sprint]) -> Iterator[str]:
             yield "Go on with `bpos resume`."
         elif sprint.status != "pending" and not (following and following.base):
             if sprint.tip != sprint.base and not sprint.log("merge"):
+                if sprint.log("push"):
+                    yield f"{sprint.branch} was pushed to {sprint.options.remote}."
                 yield f"Take the work with `git merge {sprint.branch}`."
             if sprint.status == "partial":
-                onward = f" Or go on without them: `--sprint {following.plan.name}`." if following else ""
-                retry = "To retry jobs, edit them in the blueprint and start it again"
+                onward = f" Or go on without them: add `--sprint {following.plan.name}`." if following else ""
+                retry = "To retry jobs, edit them in the blueprint and run `bpos sprint start` again"
                 yield f"{retry}: the others are kept if HEAD hasn't moved.{onward}"
 
 

@@ -7,10 +7,12 @@ import time
 from pathlib import Path
 
 import psutil
+import pytest
 import yaml
 from click.testing import CliRunner
 
 from bpos_graph.cli import main
+from bpos_graph.errors import BposError
 from tests.sprinting import blueprint, job
 
 
@@ -36,6 +38,24 @@ def test_ctrl_c_fails_no_test_and_the_sprint_goes_on(connected, memory, site, na
     resumed = CliRunner().invoke(main, ["resume", "--json"])
     [sprint] = json.loads(resumed.stdout)
     assert (resumed.exit_code, sprint["status"], sprint["jobs"][0]["reason"]) == (3, "partial", "it was abandoned")
+
+
+def test_a_refused_start_leaves_no_options_and_an_edit_keeps_the_review(
+    connected, work_sprints, memory, site, monkeypatch
+):
+    with pytest.raises(BposError, match="has no remote"):
+        work_sprints([job("a")], deliver="push", remote="typo", budget=1)
+    [sprint] = work_sprints([job("a")], review=True)
+    assert (sprint.status, sprint.options.deliver, sprint.options.budget) == ("waiting", "branch", None)
+    [edited] = work_sprints([job("b")])
+    assert (edited.status, edited.options.review) == ("waiting", True)
+
+    monkeypatch.chdir(site)
+    first, second = (each.id for each in memory.jobs(repo=str(site)))
+    for words in ["approve", first], ["refuse", second, "--reason", "No"]:
+        said = CliRunner().invoke(main, words).output
+        assert "`bpos resume`" in said
+        assert "git merge" not in said
 
 
 def sleep_under(pid):
