@@ -43,13 +43,13 @@ def show(job: str, full: bool, as_json: bool) -> None:
     with bpos.connect() as memory:
         found = memory.find(job)
         result, turns, observations = bpos.Result.of(found), found.turns, found.observations
-    if as_json:
-        return print_json(views.as_data(result) | {"turns": turns, "observations": observations})
-    screen = console()
-    views.show_start(screen, found)
-    views.show_turns(screen, turns, full)
-    views.show_result(screen, result)
-    return views.show_observations(screen, observations)
+        if as_json:
+            return print_json(views.as_data(result) | {"turns": turns, "observations": observations})
+        screen = console()
+        views.show_start(screen, found)
+        views.show_turns(screen, turns, full)
+        views.show_result(screen, result)
+        return views.show_observations(screen, observations)
 
 
 @click.command()

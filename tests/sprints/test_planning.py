@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import bpos_graph as bpos
-from bpos_graph.cli import planning, running, sprints
+from bpos_graph.cli import planning, reading, running, sprints
 from bpos_graph.paths import SHIPPED
 from bpos_graph.runner.conversation import Conversation
 from bpos_graph.sprints import program
@@ -65,6 +65,15 @@ def test_a_planner_is_corrected_and_is_then_scored_by_how_its_jobs_end(
     assert (len(planned.observations), memory.forecast(planner).jobs) == (1, 1)
     forecast = json.loads(command(planning.plan, "--check", "--json").stdout)["forecast"]
     assert forecast["chance"] == pytest.approx(forecast["parts"][0]["parts"][0]["chance"] ** 2)
+
+
+def test_a_planning_job_is_shown_with_its_answer(connected, model, site, name, planner, monkeypatch):
+    monkeypatch.chdir(site)
+    script(model, answer(name, job("a")))
+    CliRunner().invoke(planning.plan, ["Build it", "--skillset", planner, *QUICK])
+    for flags in [], ["--json"]:
+        shown = CliRunner().invoke(reading.show, [Blueprint.read("blueprint.yaml").planned_by, *flags])
+        assert (shown.exit_code, "Write a as a" in shown.output) == (0, True)
 
 
 def test_a_stopped_planner_goes_on_without_paying_again_and_spares_a_file_written_meanwhile(
