@@ -83,8 +83,11 @@ def resume(job: str | None, wait: bool | None, as_json: bool) -> None:
                 click.echo(harmless(str(error)), err=True)
         if not job:
             resumed = sprints.watched(partial(program.resume, memory), wait, as_json)
-    if not (unfinished or resumed):
-        click.echo("No job of this repo is unfinished.", err=as_json)
+        if not (unfinished or resumed):
+            click.echo("No job of this repo is unfinished.", err=as_json)
+            if pending := ", ".join(program.pending(memory)):
+                onward = "Edit those jobs and run `bpos sprint start`, or add `--sprint NAME` to go on without them."
+                click.echo(f"Not begun, since an earlier sprint left jobs out: {pending}. {onward}", err=as_json)
     is_done = all(result.is_accepted for result in results) and all(each.status == "finished" for each in resumed)
     raise SystemExit(1 if errors else 0 if is_done else NOT_COMMITTED)
 

@@ -73,6 +73,12 @@ def resume(
     return _follow(memory, list(dict.fromkeys(sprint["goal"] for sprint in unfinished)), None, wait_for, watch)
 
 
+def pending(memory: Memory, repo: Path | str = ".") -> list[str]:
+    """The ids of this repo's sprints that wait for the one before."""
+    rows = memory.database.run("sprints", repo=str(repo_root(Path(repo))), goal=None)
+    return [row["sprint"]["id"] for row in rows if row["sprint"]["status"] == "pending"]
+
+
 def is_in_a_sprint(memory: Memory, job: str) -> bool:
     """Such a job goes on with its sprint, under that budget."""
     return bool(memory.database.run("job_sprints", job=job))

@@ -47,15 +47,17 @@ def test_a_refused_start_leaves_no_options_and_an_edit_keeps_the_review(
         work_sprints([job("a")], deliver="push", remote="typo", budget=1)
     [sprint] = work_sprints([job("a")], review=True)
     assert (sprint.status, sprint.options.deliver, sprint.options.budget) == ("waiting", "branch", None)
-    [edited] = work_sprints([job("b")])
+    edited, following = work_sprints([job("b")], [job("c")])
     assert (edited.status, edited.options.review) == ("waiting", True)
 
     monkeypatch.chdir(site)
-    first, second = (each.id for each in memory.jobs(repo=str(site)))
+    first, second = sorted(each.id for each in memory.jobs(repo=str(site)))
     for words in ["approve", first], ["refuse", second, "--reason", "No"]:
         said = CliRunner().invoke(main, words).output
         assert "`bpos resume`" in said
         assert "git merge" not in said
+    assert CliRunner().invoke(main, ["resume"]).exit_code == 3
+    assert f"left jobs out: {following.id}" in CliRunner().invoke(main, ["resume"]).output
 
 
 def sleep_under(pid):
