@@ -6,11 +6,14 @@ import click
 
 from bpos_graph.cli import (
     agents,
+    forgetting,
     history,
     learning,
+    lessons,
     observing,
     pages,
     planning,
+    proposing,
     querying,
     reading,
     reviewing,
@@ -54,6 +57,7 @@ def write_out() -> None:
     commands=[
         *(pages.init, pages.sync, running.run, running.resume, running.abandon),
         *(planning.plan, sprints.sprint, working.worker, tidying.tidy),
+        *(lessons.lesson, proposing.propose, forgetting.forget),
         *(reviewing.review, reviewing.approve, reviewing.refuse, reviewing.retract),
         *(reading.jobs, reading.show, reading.weights, learning.why, learning.verify, querying.query),
         *(serving.serve, serving.token, agents.mcp, observing.observe, skills.doctor),

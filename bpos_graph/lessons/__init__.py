@@ -1,0 +1,1 @@
+"""Drafting and gating lessons, and proposing pages from them."""
