@@ -106,3 +106,13 @@ def test_approving_a_job_that_the_runner_held_shows_its_commit(visit, run, shop)
     page.keyboard.press("a")
     expect(page.locator(".result")).to_contain_text(f"on the branch bpos/{job.id}")
     expect(page.locator(".result")).to_contain_text(run_git(shop, "rev-parse", f"bpos/{job.id}")[:12])
+
+
+def test_an_approval_can_carry_a_reason(visit, work):
+    job = work()
+    page = read(visit("review", job=job.id))
+    page.keyboard.press("w")
+    page.keyboard.type("Keep both names")
+    page.keyboard.press("Enter")
+    expect(page.locator(".said")).to_contain_text("Keep both names")
+    assert [(each.value, each.reason) for each in verdicts(job)] == [(1, "Keep both names")]

@@ -8,7 +8,26 @@ import { badge } from "./bits.js";
 import { none, withCode } from "./states.js";
 
 /** Nobody has read a job in less than this, so a key or click that comes sooner was meant for the one before. */
-const UNREAD_MS = 400;
+export const UNREAD_MS = 400;
+
+const REFUSING = {
+  verb: "refuse",
+  key: "r",
+  selector: "button.danger",
+  label: "Refuse",
+  placeholder: "What is wrong with it?",
+  done: "Refusal recorded.",
+};
+const ADVISING = {
+  verb: "approve",
+  key: "w",
+  selector: "button.primary",
+  label: "Approve",
+  placeholder: "Why? A sprint's stuck job takes this as advice for its next attempt",
+  done: "Approval recorded.",
+};
+
+export const mayReview = (me) => ["reviewer", "admin"].includes(me.role);
 
 function move(link) {
   const by = link.after - link.before;
@@ -32,7 +51,6 @@ function standingVerdict({ value, by, reason }) {
 export function verdictBar(job, me, { onNext, onChange }) {
   const node = h("footer.verdict", { tabindex: -1 });
   const [result, controls] = [h(".result", { role: "status" }), h(".row")];
-  const mayReview = ["reviewer", "admin"].includes(me.role);
   const shownAt = performance.now();
   let verdicts = job.entries.filter((entry) => entry.kind === "verdict" && entry.standing);
   let isBusy = false;
@@ -70,48 +88,50 @@ export function verdictBar(job, me, { onNext, onChange }) {
   const approve = () => mayJudge() && send("approve", job.summary.id, {}, "Approval recorded.");
   const undo = () => !isBusy && mine() && send("retract", mine().id, {}, "Verdict retracted.");
 
-  function askWhy() {
+  function ask({ verb, key, selector, label, placeholder, done }) {
     if (isBusy || mine()) return;
     const reason = h("input.grow", {
       type: "text",
       required: true,
       pattern: ".*\\S.*",
-      placeholder: "What is wrong with it?",
+      placeholder,
       "aria-label": "Reason",
       onkeydown: (event) =>
-        event.key === "Escape" ? rest() : event.repeat && event.key === "r" && event.preventDefault(),
+        event.key === "Escape" ? rest() : event.repeat && event.key === key && event.preventDefault(),
     });
     const onsubmit = (event) => {
       event.preventDefault();
-      if (mayJudge()) send("refuse", job.summary.id, { reason: reason.value.trim() }, "Refusal recorded.");
+      if (mayJudge()) send(verb, job.summary.id, { reason: reason.value.trim() }, done);
     };
-    const refuse = h(
-      "button.danger",
-      { onclick: (event) => event.detail > 1 && event.preventDefault() },
-      "Refuse",
-      kbd("↵"),
-    );
-    fill(controls, h("form.row.grow", { onsubmit }, reason, refuse, button("button", "Cancel", "Esc", rest)));
+    const submit = h(selector, { onclick: (event) => event.detail > 1 && event.preventDefault() }, label, kbd("↵"));
+    fill(controls, h("form.row.grow", { onsubmit }, reason, submit, button("button", "Cancel", "Esc", rest)));
     reason.focus();
   }
 
+  const [askWhy, advise] = [() => ask(REFUSING), () => ask(ADVISING)];
+
   function rest() {
     if (controls.contains(document.activeElement)) node.focus();
-    const hint = mayReview ? "Your verdict moves the links on its route." : `A ${me.role}'s token can't review.`;
-    const judging = [button("button", "Refuse", "R", askWhy), button("button.primary", "Approve", "A", approve)];
+    const hint = mayReview(me) ? "Your verdict moves the links on its route." : `A ${me.role}'s token can't review.`;
+    const judging = [
+      button("button", "Refuse", "R", askWhy),
+      button("button.primary", "Approve", "A", approve),
+      button("button", "With a reason", "W", advise),
+    ];
     fill(
       controls,
       h(".grow", verdicts.length ? verdicts.map(standingVerdict) : none(hint)),
-      mayReview && (mine() ? button("button", "Undo", "U", undo) : judging),
-      button(mine() ? "button.primary" : "button.quiet", mine() || !mayReview ? "Next" : "Skip", "J", onNext),
+      mayReview(me) && (mine() ? button("button", "Undo", "U", undo) : judging),
+      button(mine() ? "button.primary" : "button.quiet", mine() || !mayReview(me) ? "Next" : "Skip", "J", onNext),
     );
   }
 
   rest();
   const keys = [
     ["a", "Approve", approve],
+    ["w", "Approve, with a reason", advise],
     ["r", "Refuse, with a reason", askWhy],
     ["u", "Undo your verdict", undo],
   ];
-  return { node: fill(node, result, controls), keys: mayReview ? keys : [] };
+  return { node: fill(node, result, controls), keys: mayReview(me) ? keys : [] };
 }
