@@ -61,7 +61,16 @@ _JOB = closed(
     ticket=SHORT,
 )
 
+_MARK = {"type": "integer", "enum": [0, 1, 2, 3]}
+
 SCHEMAS = {
+    "lessons": closed(
+        lessons=list_of(
+            closed(text=SHORT, page=SHORT, context=list_of(SHORT, "The labels that limit it.")), "Up to three."
+        )
+    ),
+    "scores": closed(novelty=_MARK, specificity=_MARK, relevance=_MARK),
+    "contradictions": closed(contradicts=list_of({"type": "integer"}, "Their numbers; empty if none.")),
     "blueprint": closed(sprints=list_of(closed(name=_NAME, jobs=list_of(_JOB, "One or more.")), "In order.")),
     "edits": closed(
         edits=list_of(

@@ -13,7 +13,7 @@ from bpos_graph.memory.records import Agent, Turn
 from bpos_graph.procedure import answers
 from bpos_graph.runner.budget import Budget, RouteFailed
 from bpos_graph.runner.cutting import cut, fit
-from bpos_graph.runner.instruments import Instruments
+from bpos_graph.runner.instruments import Instruments, NoInstruments
 from bpos_graph.runner.models import open_model
 from bpos_graph.runner.models.protocol import Call, Message, Reply, Request, Result
 
@@ -25,7 +25,7 @@ MOST_TURNS = 100
 class Conversation:
     job: Job
     agent: Agent
-    instruments: Instruments
+    instruments: Instruments | NoInstruments
     budget: Budget
     turns: list[Turn]
     """This agent's own so far. After a kill they are all that is left of the conversation."""

@@ -30,6 +30,21 @@ Supplied = Mapping[str, Callable[..., str]]
 
 
 @dataclass
+class NoInstruments:
+    """Those of a job that only answers."""
+
+    contract: Contract
+    watch: Watch = unwatched
+    share: Callable[[], None] = lambda: None
+
+    def tool(self, name: str) -> Tool:
+        return Tool(name, "This job has no instruments.", closed())
+
+    def use(self, name: str, arguments: Any, about: str, room: int) -> str:
+        return "This job has no instruments."
+
+
+@dataclass
 class Instruments:
     folder: Path
     sandbox: Sandbox
