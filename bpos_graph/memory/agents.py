@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bpos_graph.errors import AgentError
@@ -13,16 +14,19 @@ if TYPE_CHECKING:
     from bpos_graph.memory.job import Job
 
 
-def stage_agent(job: "Job", position: int, answers: Mapping[int, str]) -> Agent:
+def stage_agent(job: "Job", position: int, answers: Mapping[int, str], recalls: bool = True) -> Agent:
+    """An agent that is only wanted for recording a turn `recalls` nothing, since no model sees its prompt."""
     stage = job.procedure.stages[job.route[position - 1]]
+    lessons = job.lessons(position) if recalls else {}
     earlier = [(f"The answer of stage {page}", answer) for page, answer in _earlier(job, position, answers).items()]
     parts = [
         ("Rules", job.procedure.rules),
         *_contract(job),
         *earlier,
+        ("Lessons from earlier jobs", "\n".join("- " + "\n  ".join(text.splitlines()) for text in lessons.values())),
         (f"Your stage: {stage.page.name}", stage.page.text),
     ]
-    return _agent(job, position, stage.name, stage.page, stage.model, parts)
+    return replace(_agent(job, position, stage.name, stage.page, stage.model, parts), lessons=list(lessons))
 
 
 def graders(job: "Job") -> list[Agent]:
@@ -41,7 +45,8 @@ def passes_through(job: "Job", position: int, answers: Mapping[int, str]) -> boo
     if when is None or position in answers:
         return False
     page, _, field = when.rpartition(".")
-    pages = [job.procedure.stages[name].page.name for name in job.route]
+    walked = [job.procedure.stages[name].page for name in job.route]
+    pages = [page if each.like == page else each.name for each in walked]
     if page not in pages or passes_through(job, pages.index(page) + 1, answers):
         return True
     try:

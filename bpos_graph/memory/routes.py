@@ -42,14 +42,18 @@ def allowed_links(skillset: Skillset, require: Sequence[str], avoid: Sequence[st
             advice = suggest(unknown, known)
             raise NotFoundError(f"{argument}: {skillset.name} has no page or model {unknown!r}. {advice}")
 
-    pages = {stage.page.name for stage in stages if {stage.page.name, stage.name} & set(require)}
-    models = set(require) - set(skillset.pages) - set(skillset.stages)
-    on_model = {stage.name for stage in stages if _names(stage) & models or stage.name in require}
-    offering = {skillset.stages[name].page.name for name in on_model}
-    named = [stage for stage in stages if stage.name in require]
-    displaced = {other.name for stage in named for other in skillset.stages_of(stage.page) if other != stage}
-    usable = [stage for stage in stages if not _names(stage) & {*avoid, *displaced}]
-    where_offered = {stage.name for stage in usable if stage.name in on_model or stage.page.name not in offering}
+    asked = {(stage.page.role, name) for stage in stages for name in _own_names(stage) & set(require)}
+    pages = {role for role, _ in asked}
+    models = set(require) - {name for _, name in asked}
+    on_model = {stage.name for stage in stages if _names(stage) & models or _stage_names(stage) & set(require)}
+    offering = {skillset.stages[name].page.role for name in on_model}
+    usable = [
+        stage
+        for stage in stages
+        if not _names(stage) & set(avoid)
+        and all(name in _own_names(stage) for role, name in asked if role == stage.page.role)
+    ]
+    where_offered = {stage.name for stage in usable if stage.name in on_model or stage.page.role not in offering}
     attempts = [(where_offered, pages)]
     if models:
         attempts = [(where_offered & on_model, pages), *((where_offered, pages | {page}) for page in sorted(offering))]
@@ -62,13 +66,22 @@ def allowed_links(skillset: Skillset, require: Sequence[str], avoid: Sequence[st
 
 
 def _names(stage: Stage) -> set[str]:
-    return {name for name in (stage.name, stage.page.name, stage.alias, stage.model) if name}
+    return _own_names(stage) | {name for name in (stage.alias, stage.model) if name}
+
+
+def _own_names(stage: Stage) -> set[str]:
+    return _stage_names(stage) | {stage.page.name, stage.page.role}
+
+
+def _stage_names(stage: Stage) -> set[str]:
+    """An alternative's stage also answers to the name of the stage that it stands in for."""
+    return {stage.name, stage.page.role + stage.name.removeprefix(stage.page.name)}
 
 
 def _through(skillset: Skillset, stages: set[str], pages: set[str]) -> Bools:
     """The links of the routes that keep to `stages` and visit all of `pages`."""
     order = {name: position for position, name in enumerate(skillset.pages)}
-    place = {START: -1, END: len(order)} | {name: order[skillset.stages[name].page.name] for name in stages}
+    place = {START: -1, END: len(order)} | {name: order[skillset.stages[name].page.role] for name in stages}
     # Links run forward, so a route misses a page exactly when one of its links leaps over it.
     links = [
         (source, target)

@@ -26,7 +26,14 @@ def problems(skillset: Skillset, head: Document, documents: Mapping[str, Documen
 
 
 def in_order(skillset: Skillset) -> list[str]:
-    return [name for name in nx.lexicographical_topological_sort(_graph(skillset)) if name in skillset.pages]
+    """A page's alternatives come straight after it."""
+    place = {role: index for index, role in enumerate(nx.lexicographical_topological_sort(_roles(skillset)))}
+    return sorted(skillset.pages, key=lambda name: (place[skillset.pages[name].role], bool(skillset.pages[name].like)))
+
+
+def _roles(skillset: Skillset) -> "nx.DiGraph[str]":
+    """The links, with each page and its alternatives taken as one."""
+    return nx.relabel_nodes(_graph(skillset), {page.name: page.role for page in skillset.pages.values()})
 
 
 def _graph(skillset: Skillset) -> "nx.DiGraph[str]":
@@ -90,7 +97,7 @@ def _output(skillset: Skillset, page: Page, document: Document) -> Iterator[str]
 
 
 def _judge(judge: Page, document: Document) -> Iterator[str]:
-    for key in ("next", "until", "when", "output", "was"):
+    for key in ("next", "until", "when", "output", "was", "like"):
         if key in document.values:
             yield document.problem(f"the judge has no links and a fixed answer, so it takes no {key!r}.", key)
     if len(judge.models) > 2:
@@ -106,6 +113,11 @@ def _targets(skillset: Skillset, head: Document, documents: Mapping[str, Documen
                 yield document.problem("the judge scores every job, and no link leads to it. Remove it.", key, index)
             elif name not in known:
                 yield document.problem(f"{key} stage {name!r} has no page. {suggest(name, known)}", key, index)
+    originals = [page.name for page in skillset.pages.values() if not page.like]
+    for page in skillset.pages.values():
+        if page.like and page.like not in originals:
+            message = f"like should name a page that has no `like` of its own, not {page.like!r}."
+            yield documents[page.name].problem(f"{message} {suggest(page.like, originals)}", "like")
 
 
 def _shape(skillset: Skillset, documents: Mapping[str, Document]) -> Iterator[str]:
@@ -114,6 +126,12 @@ def _shape(skillset: Skillset, documents: Mapping[str, Document]) -> Iterator[st
         cycle = [link[0] for link in nx.find_cycle(graph)]
         message = f"the links form a cycle: {' → '.join([*cycle, cycle[0]])}. To repeat work, use `until`."
         yield documents[cycle[-1]].problem(message, "next")
+        return
+    if not nx.is_directed_acyclic_graph(roles := _roles(skillset)):
+        cycle = [link[0] for link in nx.find_cycle(roles)]
+        page = next(page for page in skillset.pages.values() if page.like in cycle)
+        message = f"{page.name!r} stands in for {page.like!r}, so neither can come after the other. Remove that link."
+        yield documents[page.name].problem(message, "like")
         return
     reachable = nx.descendants(graph, START)
     for page in skillset.pages.values():
@@ -128,9 +146,11 @@ def _when(when: str, skillset: Skillset, earlier: set[str]) -> str | None:
     name, _, field = when.rpartition(".")
     if not name or not field:
         return f"when {when!r} should be PAGE.FIELD, such as review.findings."
-    if name not in earlier:
+    answering = [page for page in skillset.pages.values() if page.name in earlier and name in (page.name, page.like)]
+    if not answering:
         return f"when names {name!r}, which isn't an earlier page. {suggest(name, earlier)}"
-    schema = skillset.pages[name].schema
-    if isinstance(schema, dict) and isinstance(fields := schema.get("properties"), dict) and field not in fields:
-        return f"the answer of {name!r} has no field {field!r}. {suggest(field, fields)}"
+    for page in answering:
+        fields = page.schema.get("properties") if isinstance(page.schema, dict) else None
+        if isinstance(fields, dict) and field not in fields:
+            return f"the answer of {page.name!r} has no field {field!r}. {suggest(field, fields)}"
     return None

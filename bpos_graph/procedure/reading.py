@@ -12,12 +12,12 @@ from bpos_graph.errors import InputError, PageError
 from bpos_graph.procedure import checks
 from bpos_graph.procedure.document import Document, Form, Names, read_text
 from bpos_graph.procedure.shipped import SCHEMAS
-from bpos_graph.procedure.skillset import END, JUDGE, Instrument, Page, Skillset, fingerprint
+from bpos_graph.procedure.skillset import END, JUDGE, LESSON_TOKENS, Instrument, Page, Skillset, fingerprint
 
 HEAD = "skillset.md"
 SHIPPED_JUDGE = Path(__file__).with_name("judge.md")
 
-_FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 T = TypeVar("T")
 
 
@@ -32,6 +32,8 @@ class SkillsetForm(Form):
     start: Annotated[Names, Field(min_length=1)]
     worth: float = Field(20, gt=0)
     half_life: float = Field(30, gt=0)
+    lesson_tokens: int = Field(LESSON_TOKENS, ge=0, le=1_000_000)
+    stability: float = Field(1, ge=0, le=3650)
     instruments: dict[str, InstrumentForm] = Field(default_factory=dict)
     skill: dict[str, str] = Field(default_factory=dict)
 
@@ -46,6 +48,7 @@ class PageForm(Form):
     output: Any = None
     source: str | None = None
     was: Names = Field(default_factory=list)
+    like: str | None = None
 
 
 def read_skillsets(folder: Path) -> list[Skillset]:
@@ -106,6 +109,8 @@ def _skillset(folder: Path) -> Skillset:
         instruments={name: Instrument(own.description, own.run) for name, own in form.instruments.items()},
         pages=pages,
         judge=judge,
+        lesson_tokens=form.lesson_tokens,
+        stability=form.stability,
     )
     if problems := list(checks.problems(skillset, head, {page.name: document for page, document in read})):
         raise PageError("\n".join(problems))
@@ -135,6 +140,7 @@ def _page(path: Path, aliases: list[str]) -> tuple[Page, Document]:
         output=output,
         source=form.source,
         was=form.was,
+        like=form.like,
     )
     return page, document
 
@@ -142,7 +148,7 @@ def _page(path: Path, aliases: list[str]) -> tuple[Page, Document]:
 def _split(path: Path) -> tuple[Document, str]:
     """A file's front matter and its prose."""
     text = read_text(path)
-    if match := _FRONT_MATTER.match(text):
+    if match := FRONT_MATTER.match(text):
         return Document(path, match[2], match[1].count("\n") + 1, typed=["output"]), text[match.end() :].strip()
     if text.lstrip().startswith("---"):
         raise InputError(f"{path}:1: the front matter isn't closed. Put it between two lines of just `---`.")

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from bpos_graph.procedure.drawing import Graph
 
 START, END, JUDGE = "start", "end", "judge"
+LESSON_TOKENS = 400
 
 
 def fingerprint(*content: object) -> str:
@@ -33,6 +34,13 @@ class Page:
     """The shipped schema's name, if the page uses one."""
     source: str | None
     was: list[str]
+    like: str | None = None
+    """The page that it is an alternative to."""
+
+    @property
+    def role(self) -> str:
+        """The name that a page and its alternatives all answer to."""
+        return self.like or self.name
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,10 @@ class Skillset:
     pages: dict[str, Page]
     """In an order in which every link runs forward."""
     judge: Page
+    lesson_tokens: int = LESSON_TOKENS
+    """The most that lessons may add to one prompt."""
+    stability: float = 1
+    """The days that must pass between two accepted proposals."""
 
     def stages_of(self, page: Page) -> list[Stage]:
         if not page.models:
