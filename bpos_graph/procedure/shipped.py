@@ -85,6 +85,7 @@ SCHEMAS = {
         ),
         summary=TEXT,
     ),
+    "proposal": closed(reason=TEXT, change={"anyOf": [closed(prose=TEXT), closed(link=SHORT)]}),
     "plan": closed(files=list_of(SHORT, "The paths to change."), steps=list_of(SHORT, "What to do, in order.")),
     "findings": closed(findings=list_of(closed(path=SHORT, problem=SHORT), "What must be fixed; empty if nothing.")),
 }
