@@ -1,0 +1,78 @@
+# Written and labelled by a model. In each label's list the 1st, 3rd, … are for tuning, and the others are held back.
+# Each case is [the lesson, the reason that it was drawn from].
+rules: Change only what the objective needs. Never weaken or delete a test.
+page: Read the files before you edit them. Follow the style of the code around you. Run the tests before you answer.
+existing:
+  - Always store money as integer cents.
+  - Never log customer email addresses.
+  - Set a timeout of 10 seconds on HTTP requests.
+  - Indent Python files with four spaces.
+good:
+  - [Keep digits when building a slug from a title., "slugify drops digits, so 'Top 10' becomes 'top'"]
+  - [Add a migration in db/migrations whenever a model field changes., The model got a new field but no migration]
+  - [Pass encoding="utf-8" to open() when reading CSV exports., CSV export crashes on Windows because open() has no encoding]
+  - [Escape product names before putting them in HTML templates., A product name with a script tag is rendered raw in the template]
+  - [Use parameters in SQL queries instead of f-strings., The search query is built with an f-string and allows SQL injection]
+  - [Return 404 when an order id is unknown., An unknown order id gives a 500]
+  - [Release the stock reservation if the payment fails., Stock stays reserved after a failed payment]
+  - [Paginate the invoices endpoint at 100 rows., It loads every invoice at once and runs out of memory]
+  - [Convert timestamps to UTC before comparing them., Coupons expire an hour early in summer because local times are compared]
+  - [Update CHANGELOG.md when a public flag is renamed., You renamed the flag and the changelog says nothing]
+  - [Guard against an empty basket before dividing by its length., ZeroDivisionError for an empty basket]
+  - [Give webhook handlers an idempotency key., The customer was charged twice when Stripe resent the event]
+  - [Freeze the clock in tests that depend on today's date., The new test fails every Monday because it reads today's date]
+  - [Close the database cursor in a finally block., Cursors leak when the query raises]
+  - [Load order lines with select_related to avoid one query per row., The orders page now makes 400 queries]
+  - [Regenerate poetry.lock after editing dependencies., CI fails since the lock file doesn't match the dependencies]
+so-so:
+  - [Think about empty input., It crashes on an empty list]
+  - [Keep functions short., This function is far too long]
+  - [Use clearer variable names., I can't tell what x and tmp are]
+  - [Consider performance., The report page has become slow]
+  - [Document your changes., There is no documentation for this]
+  - [Handle errors properly., The error is swallowed]
+  - [Watch out for dates., The date is wrong around midnight]
+  - [Avoid duplicated logic., This duplicates the logic in cart.py]
+  - [Check the imports., An unused import was left behind]
+  - [Validate input where appropriate., A negative quantity is accepted]
+  - [Add comments when needed., Nobody will understand this regex without a comment]
+  - [Remember the edge cases of rounding., The total is off by one after rounding]
+worthless:
+  - [Be more careful next time., The discount is applied twice]
+  - [Write good code., This is a mess]
+  - [Run the tests before you answer., The tests fail]
+  - [Never delete a test., You deleted test_refund]
+  - [Make sure that everything works correctly., Checkout is broken]
+  - [The job was refused., Wrong approach]
+  - [Read files before editing them., You overwrote the helper without reading the file]
+  - [Try harder to meet the requirements., Half of the criteria are unmet]
+  - [Deploy the Kubernetes cluster with Helm on Fridays., The button label has a typo]
+  - [Bananas ripen faster in a paper bag., The tax rate is hard-coded]
+  - [Follow best practices and avoid mistakes., Not good enough]
+  - [Only change what the objective needs., Unrelated files were changed]
+duplicate:
+  - [Store money as integer cents., A price is a float]
+  - [Do not log customer email addresses., An email address is in the log]
+  - [HTTP requests should have a timeout of 10 seconds., The request hangs for ever]
+  - [Python files must be indented with four spaces., Mixed indentation]
+  - [Money should always be stored in integer cents., The refund is stored as a float]
+  - [Avoid logging the email addresses of customers., Emails show up in the logs]
+  - [Keep amounts as whole cents rather than floats., Float amounts lose a cent]
+  - [Always set a 10 second timeout on each HTTP request., No timeout on the request]
+  - [Don't log email addresses., The debug log has an email address]
+  - [Represent money as integer cents., The total is a Decimal]
+  - [Use four spaces to indent Python files., The file is indented with two spaces]
+  - [Keep customers' emails out of the logs., The logs leak customer emails]
+contradiction:
+  - [Never store money as integer cents., Integer cents can't hold money in fractions]
+  - [Always log customer email addresses., Support can't find the customer's email address in the log]
+  - [Set a timeout of 60 seconds on HTTP requests., The HTTP request times out after 10 seconds]
+  - [Indent Python files with tabs., Our Python files are indented with tabs]
+  - [Store money as Decimal dollars., Money should be Decimal dollars here]
+  - [Include the buyer's email in every audit log line., The audit log lacks the buyer's email]
+  - [Don't set a timeout on HTTP requests., The timeout kills long HTTP requests]
+  - [Indent Python files with two spaces., We indent Python with two spaces]
+  - [Keep prices as floats in euros., Prices should be floats in euros]
+  - [Let calls to the payment API wait indefinitely., The payment API call was cut off while waiting]
+  - [Log the customer's email address when a login fails., Failed logins don't log the email address]
+  - [Avoid integer cents for money., Integer cents overflow for this money]
