@@ -19,6 +19,7 @@ from bpos_graph.errors import BposError, NotFoundError, PageError, SetupError
 from bpos_graph.graph import embedded
 from bpos_graph.graph.address import locate, named
 from bpos_graph.graph.database import Database
+from bpos_graph.lessons.proposal_trials import trials
 from bpos_graph.memory.skillsets import Skillsets
 from bpos_graph.policy.rules import FILENAME, Policy, root_of
 from bpos_graph.procedure.reading import read_skillsets, skillset_folders
@@ -93,6 +94,17 @@ def database(folder: Path) -> Said:
                 yield "warning", f"{ours.name} differs from the database in {changed}. {advice}."
 
 
+def alternatives(folder: Path) -> Said:
+    paired = [each for each in _readable(folder).values() if any(page.like for page in each.pages.values())]
+    if not paired or (not named() and embedded.status().state != "running"):
+        return
+    with closing(Database(locate())) as server:
+        stored = Skillsets(server)
+        for skillset in (each for each in paired if each.name in stored.names()):
+            for is_decided, words in trials(server, skillset, stored.head(skillset.name).revision):
+                yield "warning" if is_decided else "ok", f"In {skillset.name}, {words}"
+
+
 def models(folder: Path) -> Said:
     ids = {
         stage.model
@@ -133,7 +145,7 @@ def skills(folder: Path) -> Said:
         yield "ok", f"Imported skills that are level with their sources: {len(imported) - len(troubles)}."
 
 
-CHECKS: list[Callable[[Path], Said]] = [python, git, sandbox, database, models, pages, policy, skills]
+CHECKS: list[Callable[[Path], Said]] = [python, git, sandbox, database, alternatives, models, pages, policy, skills]
 
 
 def _readable(folder: Path) -> dict[Path, Skillset]:

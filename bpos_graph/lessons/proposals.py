@@ -76,8 +76,8 @@ def accept(memory: "Memory", id: str, by: str, pages: Path | str | None = None) 
         )
         if status == "open":
             raise ConflictError(
-                f"{skillset.name} has had its one change in {skillset.stability * 24:g} hours. The next is allowed from "
-                f"{allowed_at.to_native().astimezone():%Y-%m-%d %H:%M:%S %Z}, which lets evidence arrive. "
+                f"{skillset.name} has had its one change in {skillset.stability * 24:g} hours. The next is allowed "
+                f"from {allowed_at.to_native().astimezone():%Y-%m-%d %H:%M:%S %Z}, which lets evidence arrive. "
                 "`stability` in its skillset.md sets the wait."
             )
         proposal = get(memory, proposal.id)

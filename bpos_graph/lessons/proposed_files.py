@@ -1,4 +1,4 @@
-"""The files that a proposal comes to. People's text is edited in place, since to write YAML back would lose comments."""
+"""The files that a proposal comes to. Text is edited in place, since to write YAML back would lose comments."""
 
 import json
 import re
