@@ -89,6 +89,7 @@ class AsyncJob:
     entries = _Read(lambda job: job.entries)
 
     agent = _awaited(Job.agent)
+    lessons = _awaited(Job.lessons)
     graders = _awaited(Job.graders)
     record = _awaited(Job.record)
     observe = _awaited(Job.observe)
@@ -129,6 +130,7 @@ class AsyncMemory:
     unseen = _awaited(Memory.unseen)
     retract = _awaited(Memory.retract)
     weights = _awaited(Memory.weights)
+    lesson_weights = _awaited(Memory.lesson_weights)
     history = _awaited(Memory.history)
     contexts = _awaited(Memory.contexts)
     stage = _awaited(Memory.stage)
@@ -137,6 +139,7 @@ class AsyncMemory:
     why = _awaited(Memory.why)
     influences = _awaited(Memory.influences)
     verify = _awaited(Memory.verify)
+    forget = _awaited(Memory.forget)
     query = _awaited(Memory.query)
     draft = _awaited(Memory.draft)  # type: ignore[arg-type]  # mypy fears a term named self.
     join = _awaited(Memory.join)

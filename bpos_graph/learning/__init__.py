@@ -2,6 +2,18 @@
 
 from bpos_graph.learning.evidence import FORMAT, Choice, Comparison, Evidence
 from bpos_graph.learning.flow import Change, Flow
-from bpos_graph.learning.network import Bools, Floats, Network, Trail
+from bpos_graph.learning.network import Bools, Floats, Network, Recalled, Trail
 
-__all__ = ["FORMAT", "Bools", "Change", "Choice", "Comparison", "Evidence", "Floats", "Flow", "Network", "Trail"]
+__all__ = [
+    "FORMAT",
+    "Bools",
+    "Change",
+    "Choice",
+    "Comparison",
+    "Evidence",
+    "Floats",
+    "Flow",
+    "Network",
+    "Recalled",
+    "Trail",
+]

@@ -15,8 +15,9 @@ from bpos_graph.learning.network import Bools, Floats, Ints, Network, Samples, T
 from bpos_graph.learning.regression import chance
 from bpos_graph.learning.routes import Routes
 from bpos_graph.learning.trails import WINDOW, Trails, label_hash, variant_hash
+from bpos_graph.learning.trials import Effect, Trials
 
-FORMAT = 3
+FORMAT = 4
 
 GUESSES = 5
 """A job follows the most hopeful of up to this many guesses at the truth."""
@@ -55,6 +56,7 @@ class Evidence:
 
     def __init__(self, network: Network) -> None:
         self.network, self._routes, self._trails = network, Routes(network), Trails(network)
+        self.trials = Trials(network.half_life)
         self._fits: dict[tuple[int, float], Belief] = {}
         self._beliefs: dict[float, Belief] = {}
         self._flow: Floats | None = None
@@ -64,25 +66,35 @@ class Evidence:
     def add(self, trails: Sequence[Trail]) -> None:
         if trails:
             self._forget(self._trails.add(trails))
+            self.trials.add(trails)
 
     @one_thread()
     def remove(self, trails: Sequence[Trail]) -> None:
         if trails:
             self._forget(self._trails.remove(trails))
+            self.trials.remove(trails)
 
     @property
     def needs_rebuild(self) -> bool:
         """Whether so many recent trails were removed that the window would reach back to folded ones."""
-        return self._trails.folded > 0 and len(self._trails.rows.at) < WINDOW + REFIT_EVERY
+        is_short = self._trails.folded > 0 and len(self._trails.rows.at) < WINDOW + REFIT_EVERY
+        return is_short or self.trials.needs_rebuild
 
     def dump(self) -> bytes:
-        return self._trails.dump()
+        trials = self.trials.dump()
+        return len(trials).to_bytes(4) + trials + self._trails.dump()
 
     @classmethod
     def load(cls, network: Network, data: bytes) -> "Evidence":
-        evidence = cls(network)
-        evidence._trails.load(data)
+        evidence, end = cls(network), 4 + int.from_bytes(data[:4])
+        evidence.trials.load(data[4:end])
+        evidence._trails.load(data[end:])
         return evidence
+
+    @one_thread()
+    def effects(self, at: float) -> dict[str, Effect]:
+        """Of each lesson that has been tried."""
+        return self.trials.effects(at)
 
     @one_thread()
     def weights(self, at: float, context: tuple[str, ...] = ()) -> Floats:

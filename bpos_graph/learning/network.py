@@ -31,6 +31,17 @@ class Network:
     """A token of each stage's page and model as they are today. Evidence is stored alike whatever these are."""
 
 
+class Recalled(NamedTuple):
+    """A lesson that had a chance of being in a prompt. For a whole job, both numbers are means over its steps.
+
+    Where none of its steps was worked on, `used` equals `chance`, which says nothing either way.
+    """
+
+    id: str
+    used: float
+    chance: float
+
+
 class Trail(NamedTuple):
     """What one job teaches."""
 
@@ -50,3 +61,6 @@ class Trail(NamedTuple):
     verdict: bool | None
     cost: float | None
     """Dollars for the whole job; None is unknown."""
+    lessons: tuple[Recalled, ...] = ()
+    route: tuple[str, ...] = ()
+    """As chosen, however far the job came."""

@@ -8,12 +8,13 @@ from typing import Any, Literal, NamedTuple
 from bpos_graph.errors import InputError
 from bpos_graph.graph.database import Database
 from bpos_graph.graph.values import from_properties
-from bpos_graph.memory import agents
+from bpos_graph.memory import agents, recall
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory.arguments import Scalar, When
 from bpos_graph.memory.ledger import Ledger, observation
 from bpos_graph.memory.progress import Progress
 from bpos_graph.memory.records import Agent, Observation, Prediction, Summary, Turn, build
+from bpos_graph.memory.skillsets import Skillsets
 from bpos_graph.memory.standing import SKIPPED
 from bpos_graph.memory.turns import checked_turn, read_turns, store_turn
 from bpos_graph.policy.credentials import Masker
@@ -29,6 +30,7 @@ class Store(NamedTuple):
     database: Database
     ledger: Ledger
     mask: Masker
+    skillsets: Skillsets
 
 
 class Job:
@@ -54,6 +56,7 @@ class Job:
         self.runner: dict[str, Any] | None = self.given["runner"]
         self._progress = Progress()
         self._reached = 0
+        self._recalls = bool(fields.get("recall") and procedure.lesson_tokens)
         self._is_unobserved = is_new
 
     def __repr__(self) -> str:
@@ -112,6 +115,12 @@ class Job:
             raise InputError(f"position should be from 1 to {len(self.route)}, not {position}.")
         self._progress = Progress.read(self._store.database, self.id)
         return agents.stage_agent(self, position, self._progress.answers)
+
+    def lessons(self, position: int) -> dict[str, str]:
+        """The text of each lesson in one step's prompt, by its id. They are chosen once, with the first agent."""
+        if not self._recalls:
+            return {}
+        return recall.lessons_of(self._store.database, self._store.skillsets, self, position)
 
     def graders(self) -> list[Agent]:
         """The judge's two agents. Their turns go in a step after the route's."""
@@ -264,7 +273,7 @@ class Job:
         stages = [self.procedure.stages[name] for name in self.route]
         models = [progress.models.get(position) or stage.model or "" for position, stage in enumerate(stages, 1)]
         variants = [f"{stage.conduct}:{model}" for stage, model in zip(stages, models, strict=True)]
-        walk = {"variants": variants, "spent": progress.spent}
+        walk = {"variants": variants, "spent": progress.spent} | self._tried(kind, progress)
         if kind != "failure" and not self.given.get("may_skip"):
             return walk
         answers, reached = progress.answers, max([self._reached, *progress.models])
@@ -276,6 +285,16 @@ class Job:
             walk["variants"] = [SKIPPED if step in skipped else variants[step - 1] for step in steps]
         is_whole = not undone or (self.given["route"] and not reached)
         return walk | ({"links": len(stages) + 1 if is_whole else max(reached, 1)} if kind == "failure" else {})
+
+    def _tried(self, kind: str, progress: Progress) -> dict[str, str]:
+        """The lessons of the steps that were worked on, and of the one at which the job failed."""
+        if not self._recalls:
+            return {}
+        steps = set(progress.answers if self.given.get("may_skip") else progress.models)
+        if kind == "failure":
+            steps.add(max([1, self._reached, *progress.models]))
+        tried = recall.tried(self._store.database, self.id, steps)
+        return {"recalled": tried} if tried else {}
 
 
 def _signed(by: str, reason: str | None) -> dict[str, Any]:

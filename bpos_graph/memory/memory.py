@@ -15,15 +15,27 @@ from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.migrations import migrate
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory import bulk, explaining, forecasting, history, listing, moving, stages, starting, verifying
+from bpos_graph.memory import (
+    bulk,
+    explaining,
+    forecasting,
+    history,
+    listing,
+    moving,
+    recall,
+    stages,
+    starting,
+    verifying,
+)
 from bpos_graph.memory.arguments import Scalar, When
 from bpos_graph.memory.contracts import checked_contract
 from bpos_graph.memory.drafts import Draft, Drafting
+from bpos_graph.memory.forgetting import Forgotten, forget
 from bpos_graph.memory.job import Job, Store
 from bpos_graph.memory.learner import Learner, days
 from bpos_graph.memory.ledger import Ledger
 from bpos_graph.memory.listing import Filters, Whom
-from bpos_graph.memory.records import Hit, Link, Observation, Summary
+from bpos_graph.memory.records import Hit, LessonWeight, Link, Observation, Summary
 from bpos_graph.memory.skillsets import IMPORTED, Skillsets
 from bpos_graph.policy.credentials import Masker
 from bpos_graph.procedure.skillset import Skillset
@@ -55,7 +67,7 @@ class Memory:
         self._skillsets = Skillsets(self.database)
         self._drafting = Drafting(self._skillsets)
         self.mask = Masker(address.password)
-        self._store = Store(self.database, Ledger(self.database, self._skillsets), self.mask)
+        self._store = Store(self.database, Ledger(self.database, self._skillsets), self.mask, self._skillsets)
 
     def __enter__(self) -> Self:
         return self
@@ -247,6 +259,11 @@ class Memory:
             weights = self.history(skillset, until=when, points=2, context=context).weights[-1].tolist()
         return [Link(*link, *values) for link, *values in zip(learner.skillset.links, weights, shares, strict=True)]
 
+    def lesson_weights(self, skillset: str) -> dict[str, LessonWeight]:
+        """Today's weight and share of each promoted lesson, by its id."""
+        learner, _ = self._skillsets.current(check.name("skillset", skillset, required=True))
+        return recall.weights(self.database, learner)
+
     def history(
         self,
         skillset: str,
@@ -299,6 +316,15 @@ class Memory:
         """Rebuild the weights from the ledger, and give every way in which the database differed."""
         names = self.skillsets() if skillset is None else [check.name("skillset", skillset)]
         return [each for name in names for each in verifying.verify(self.database, self._skillsets, name, repair)]
+
+    def forget(
+        self, jobs: Names = None, *, before: When = None, skillset: str | None = None, dry_run: bool = False
+    ) -> Forgotten:
+        """Remove these jobs' text, or that of all turns `before` a date, wherever it went. Counts and weights stay."""
+        ids, date = [self.job(id).id for id in check.texts("jobs", jobs)], check.time("before", before)
+        if bool(ids) == bool(date) or (skillset is not None and not date):
+            raise InputError("forget needs either jobs, or a date `before`, which a skillset may narrow.")
+        return forget(self.database, ids, date, None if skillset is None else self.skillset(skillset).name, dry_run)
 
     def query(self, cypher: str, /, **parameters: Any) -> queries.Rows:
         """Rows from Cypher, or from the shipped query of that name. It can only read."""

@@ -10,7 +10,7 @@ from bpos_graph.errors import ConflictError, InputError
 from bpos_graph.graph.database import Database
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory import goals
+from bpos_graph.memory import goals, recall
 from bpos_graph.memory.bulk import Fields, Report, Whole, steps_of
 from bpos_graph.memory.contracts import checked_contract, shown
 from bpos_graph.memory.routes import given_route
@@ -37,6 +37,7 @@ _ENTRY: dict[str, Callable[[str, Any], Any]] = {
     "gate": lambda name, value: check.choice(name, value, "commit", "person"),
     "variants": lambda name, values: [check.text(name, value) + "" for value in values],
     "links": check.count,
+    "recalled": recall.checked,
     "at": check.past,
 }
 

@@ -31,6 +31,8 @@ class Agent:
     instruments: list[str]
     until: str | None
     schema: dict[str, Any] | None = field(repr=False)
+    lessons: list[str] = field(default_factory=list)
+    """The ids of those in its prompt."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,16 @@ class Link:
     target: str
     weight: float
     share: float
+
+
+@dataclass(frozen=True)
+class LessonWeight:
+    """How surely a lesson helps, its chance of being in a prompt that it fits, and the jobs that this rests on."""
+
+    weight: float
+    share: float
+    used: int
+    left_out: int
 
 
 def build(record: type[T], values: Mapping[str, Any]) -> T:

@@ -1,10 +1,11 @@
 """From a job's entries on the ledger to what stands, and to what the job teaches."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bpos_graph.learning import Trail
+from bpos_graph.learning import Recalled, Trail
 from bpos_graph.procedure.skillset import END, START
 
 Entry = Mapping[str, Any]
@@ -117,18 +118,21 @@ class Standing:
         first = next(entry for entry in self.entries if entry.get("value") is not None)
         walked = 1 + (self.said("failure", "links") or len(route) + 1)
         cost, variants = self.last("cost"), first["variants"]
+        stages = route
         if SKIPPED in variants:
-            route = [variant and stage for stage, variant in zip(route, variants, strict=True)]
+            stages = [variant and stage for stage, variant in zip(route, variants, strict=True)]
         return Trail(
             job=job,
             at=first["micros"] / MICROS_A_DAY,
-            stages=(START, *route, END)[:walked],
+            stages=(START, *stages, END)[:walked],
             variants=("", *variants, "")[:walked],
             context=tuple(context),
             outcome=outcome,
             score=self.unreviewed_outcome,
             verdict=self.approved,
             cost=self.last("spent") if cost is None else cost,
+            lessons=tuple(map(Recalled._make, json.loads(first["recalled"]))) if first.get("recalled") else (),
+            route=tuple(route),
         )
 
     def summary(self, spent: float | None, has_runner: bool) -> dict[str, Any]:

@@ -53,9 +53,9 @@ def start(
         )
         if not rows:
             raise NotFoundError(f"The skillset {name!r} is no longer in the database. Connect and sync it again.")
-        [(is_stored, skillsets.seen[name], revision)] = rows
+        [(is_stored, skillsets.seen[name], revision, recall)] = rows
         if is_stored:
-            return skillset, job
+            return skillset, job | {"recall": recall}
         learner, is_fresh = skillsets.learner(name, own or skillsets.seen[name]), True
         learner.advance(revision)
 

@@ -9,6 +9,6 @@ RETURN job.id AS id, job.route AS route, job.context AS context, COLLECT {
   WHERE entry.revision <= $until AND ($at IS NULL OR entry.at <= $at OR entry.kind = 'retraction')
   RETURN entry {
     .id, .revision, .kind, .by, .value, .score, .tests, .compiled, .cost, .spent, .variants, .links, .retracts,
-    micros: entry.at.epochSeconds * 1000000 + entry.at.microsecond
+    .recalled, micros: entry.at.epochSeconds * 1000000 + entry.at.microsecond
   }
 } AS entries

@@ -61,7 +61,7 @@ def take(job: Job, answers: Answers, position: int, reply: str, model: str, usag
         return answers
     # Under the page's own id for the model, the evidence joins that of `bpos run`.
     said: dict[str, Any] = usage | {"model": stage.model or bare(model)}
-    agent = stage_agent(job, position, {})
+    agent = stage_agent(job, position, {}, recalls=False)
     try:
         _check(stage.page, reply)
     except AgentError as error:

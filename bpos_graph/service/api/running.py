@@ -78,7 +78,8 @@ def record_turn(caller: Runner, memory: TheMemory, id: Segment, form: forms.Reco
     job = writable(caller, _recent.get(memory, id))
     if form.position > (judging := len(job.route) + 1):
         raise InputError(f"position should be from 1 to {judging - 1}, or {judging} for the judge.")
-    agent = job.graders()[form.grader - 1] if form.position == judging else stage_agent(job, form.position, {})
+    is_judge = form.position == judging
+    agent = job.graders()[form.grader - 1] if is_judge else stage_agent(job, form.position, {}, recalls=False)
     return job.record(agent, **form.given("position", "grader"))
 
 
