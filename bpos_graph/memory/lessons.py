@@ -109,7 +109,7 @@ def get(memory: "Memory", id: str) -> Lesson:
         raise NotFoundError(f"No lesson has the id {id!r}. `bpos lesson list` lists them.")
     if len(ids) > 1 and id not in ids:
         raise InputError(f"Several lessons' ids start with {id!r}: {', '.join(ids)}. Give more of it.")
-    return _read(memory, ids[:1])[0]
+    return read(memory, ids[:1])[0]
 
 
 def listed(
@@ -123,7 +123,7 @@ def listed(
         page=check.name("page", page),
         at=check.time("at", at),
     )
-    return _read(memory, [row["id"] for row in rows])
+    return read(memory, [row["id"] for row in rows])
 
 
 def add_source(memory: "Memory", id: str, source: Source) -> Lesson:
@@ -133,10 +133,18 @@ def add_source(memory: "Memory", id: str, source: Source) -> Lesson:
 
 
 def approve(
-    memory: "Memory", id: str, by: str, reason: str | None = None, *, seen: Sequence[Lesson] | None = None
+    memory: "Memory",
+    id: str,
+    by: str,
+    reason: str | None = None,
+    *,
+    seen: Sequence[Lesson] | None = None,
+    keep_both: bool = False,
 ) -> Lesson:
-    """Promote it, and supersede those that it contradicts or replaces. `gate.approve` looks for contradictions first."""
-    return _decide(memory, id, "promoted", ("kept", "held"), check.name("by", by, required=True), reason, seen)
+    """Promote it, and supersede what it contradicts or replaces. `gate.approve` first looks for contradictions."""
+    return _decide(
+        memory, id, "promoted", ("kept", "held"), check.name("by", by, required=True), reason, seen, keep_both
+    )
 
 
 def reject(memory: "Memory", id: str, by: str, reason: str | None = None) -> Lesson:
@@ -162,9 +170,12 @@ def _decide(
     by: str,
     reason: str | None,
     seen: Sequence[Lesson] | None = None,
+    keep_both: bool = False,
 ) -> Lesson:
     said = {"status": status, "by": memory.mask(by), "reason": storable(memory.mask(check.text("reason", reason)))}
-    memory.database.run("lesson_decide", id=get(memory, id).id, before=list(before), seen=_states(seen), **said)
+    memory.database.run(
+        "lesson_decide", id=get(memory, id).id, before=list(before), seen=_states(seen), keep_both=keep_both, **said
+    )
     if (lesson := get(memory, id)).status == status:
         return lesson
     if lesson.status in before:
@@ -181,7 +192,7 @@ def _checked(memory: "Memory", source: Source) -> dict[str, Any]:
     return asdict(source) | {"at": check.past("at", source.at), "by": memory.mask(check.name("by", source.by))}
 
 
-def _read(memory: "Memory", ids: list[str]) -> list[Lesson]:
+def read(memory: "Memory", ids: list[str]) -> list[Lesson]:
     rows = [from_properties(row["lesson"]) for row in memory.database.run("lesson_read", ids=ids)]
     return [
         build(Lesson, row | {"sources": [build(Source, from_properties(each)) for each in row["sources"]]})

@@ -67,7 +67,7 @@ def checked(argument: str, text: str) -> str:
 
 
 def weights(database: Database, learner: Learner) -> dict[str, LessonWeight]:
-    lessons, now = _promoted(database, learner.skillset.name), days(datetime.now(UTC))
+    lessons, now = promoted(database, learner.skillset.name), days(datetime.now(UTC))
     with learner.lock:
         effects, trials = learner.evidence.effects(now), learner.evidence.trials
         flows, counts = trials.counts(now), trials.counts()
@@ -84,7 +84,7 @@ def weights(database: Database, learner: Learner) -> dict[str, LessonWeight]:
 
 def _chosen(database: Database, learner: Learner, job: "Job") -> list[dict[str, Any]]:
     pages = [job.procedure.stages[stage].page for stage in job.route]
-    lessons = _promoted(database, job.skillset, job.objective)
+    lessons = promoted(database, job.skillset, job.objective)
     candidates, fits = _fitting(lessons, pages, storable(list(check.labels(job.context))))
     if not candidates:
         return []
@@ -96,7 +96,7 @@ def _chosen(database: Database, learner: Learner, job: "Job") -> list[dict[str, 
     return [each._asdict() | {"step": step} for step, drawn in enumerate(steps, 1) for each in drawn]
 
 
-def _promoted(database: Database, skillset: str, objective: str = "") -> list[Fields]:
+def promoted(database: Database, skillset: str, objective: str = "") -> list[Fields]:
     # A word in lower case, with no punctuation, is never Lucene's syntax.
     words = list(dict.fromkeys(re.findall(r"\b\w{1,60}\b", objective[:100_000].lower())))[:MOST_WORDS]
     [(lessons, scores)] = database.run("recall_candidates", skillset=skillset, query=" ".join(words))
