@@ -13,7 +13,7 @@ from bpos_graph.memory.job import Job
 from bpos_graph.memory.memory import Memory
 from bpos_graph.paths import SHIPPED
 from bpos_graph.procedure.answers import parse
-from bpos_graph.procedure.skillset import Skillset
+from bpos_graph.procedure.skillset import END, Skillset
 from bpos_graph.runner.budget import Budget, RouteFailed
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.conversation import Conversation
@@ -39,6 +39,14 @@ class Asker:
         own = Path(self.pages or settings().pages) / self.skillset
         return self.memory.sync(own if own.is_dir() else SHIPPED / "pages" / self.skillset)[0]
 
+    def page(self, name: str, output: str) -> str:
+        """Check that a team's own pages still ask this question."""
+        pages = self.procedure.pages
+        ends = [pages[each] for each in _reached(self.procedure, name) if END in pages[each].next]
+        if not ends or any(page.output != output for page in ends):
+            raise SetupError(f"{self.skillset} needs a page {name!r} whose routes end with `output: {output}`. Add it.")
+        return name
+
     def start(
         self,
         objective: str,
@@ -52,8 +60,7 @@ class Asker:
         try:
             job = self.memory.job(id or "-")
         except NotFoundError:
-            for stage in self.procedure.stages.values():
-                open_model(self._model(stage.model))
+            self._open()
             try:
                 job = self.memory.start(self.skillset, objective, version=self.procedure.version, id=id, **terms)
             except ConflictError:  # Another process has just started it.
@@ -92,10 +99,20 @@ class Asker:
         turn = max(answered, key=lambda turn: turn.step)
         return parse(turn.reply) if job.procedure.stages[turn.stage].page.schema else turn.reply
 
+    def _open(self) -> None:
+        """A missing key is found before there is a job."""
+        for stage in self.procedure.stages.values():
+            open_model(self._model(stage.model))
+
     def _model(self, own: str | None) -> str:
         if not (model := self.model or settings().model or own):
             raise SetupError(f"{self.skillset} names no models. Pass --model, or add `models` to its skillset.md.")
         return DEFAULT_LOCAL if model == "local" else model
+
+
+def _reached(skillset: Skillset, name: str) -> list[str]:
+    page = skillset.pages.get(name)
+    return [name, *(each for following in page.next for each in _reached(skillset, following))] if page else []
 
 
 def finish(job: Job, reason: str = "it only answers") -> None:

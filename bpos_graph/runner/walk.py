@@ -16,6 +16,9 @@ from bpos_graph.runner.git import git
 from bpos_graph.runner.instruments import Instruments, report
 from bpos_graph.runner.workspace import Workspace
 
+FAILED = "Your answer was applied, but "
+"""How a turn begins that is shown a failed check."""
+
 
 @dataclass
 class Walk:
@@ -54,7 +57,7 @@ class Walk:
             if len(answered) > 1 and not is_shrinking(answered[-1].failures, failures):
                 return
             failure = report(self.instruments.command(agent.until) or "", ran)
-            talk.answer(accept, f"Your answer was applied, but {failure}\nFix the cause.", failures)
+            talk.answer(accept, f"{FAILED}{failure}\nFix the cause.", failures)
 
     def _apply(self, edits: list[dict[str, Any]]) -> None:
         """The edits reach git before their turn is recorded, so a recorded turn's work is never lost."""

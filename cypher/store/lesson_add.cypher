@@ -11,6 +11,7 @@ WHERE stored IS NOT NULL OR $seen IS NULL OR NOT EXISTS {
 CALL (skillset, stored) {
   WITH skillset WHERE stored IS NULL
   CREATE (lesson:Lesson) SET lesson = $lesson
+  WITH skillset, lesson
   CALL (lesson) {
     UNWIND $sources AS given
     CREATE (lesson)-[:HAS_SOURCE]->(source:Source {kind: given.kind, at: given.at, by: given.by, entry: given.entry})

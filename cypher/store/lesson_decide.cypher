@@ -12,6 +12,7 @@ FOREACH (_ IN CASE WHEN 'promoted' IN [lesson.status, $status] THEN [1] ELSE [] 
 SET lesson.status = $status, lesson.reason = $reason, lesson.decided_by = $by, lesson.decided_at = datetime(),
   lesson.true_until = CASE $status WHEN 'rejected' THEN datetime() END
 WITH lesson WHERE $status = 'promoted'
+CALL (lesson) { MATCH (lesson)-[mistaken:CONTRADICTS]->() WHERE $keep_both DELETE mistaken }
 MATCH (lesson)-[:CONTRADICTS|SUPERSEDES]->(old) WHERE old.status IN ['kept', 'held', 'promoted']
 WITH DISTINCT lesson, old
 MERGE (lesson)-[:SUPERSEDES]->(old)
