@@ -13,6 +13,7 @@ from bpos_graph.bridges import logs, messages, transcripts
 from bpos_graph.bridges.messages import LISTS, Reply, Talk
 from bpos_graph.errors import InputError, NotFoundError
 from bpos_graph.memory import arguments as check
+from bpos_graph.memory import forgotten
 from bpos_graph.memory.bulk import Report, Written
 from bpos_graph.memory.drafts import LOGGED, Draft
 from bpos_graph.memory.memory import Memory
@@ -107,23 +108,33 @@ class _Reading:
                             run = {"messages": value} if isinstance(value, list) else value
                             talk = _talk(run)
                             is_alone = read is logs.values and _starts_with_object(path, number)
-                            yield self._run(run, talk, self._growing(run, talk) if is_alone else _whole(run, seen))
+                            if id := self._growing(run, talk) if is_alone else _whole(run, seen):
+                                yield self._run(run, talk, id)
         if loose.replies or loose.unanswered:
             with self._line(path, 1):
-                yield self._run({}, loose, self._growing({}, loose))
+                if id := self._growing({}, loose):
+                    yield self._run({}, loose, id)
         for id, session in sessions.items():
             with self._line(path, 1):
                 yield from self._session(path, id, session)
 
-    def _growing(self, run: Mapping[str, Any], talk: Talk) -> str:
-        """A run with a file to itself is the stored one that began as it does, unless they have since parted."""
+    def _growing(self, run: Mapping[str, Any], talk: Talk) -> str | None:
+        """A run with a file to itself is the stored one that began as it does, unless they have since parted.
+
+        None if it may be one whose replies were forgotten, and so can't be compared.
+        """
+        began, may_be_forgotten = messages.date(run), False
         opening = [run.get(name) for name in NAMES], messages.objective(_opening(talk))
         for attempt in count():
             id = check.digest(opening, attempt)
             try:
-                stored = self._memory.job(id).turns
+                job = self._memory.job(id)
             except NotFoundError:
-                break
+                return None if may_be_forgotten else id
+            stored = job.turns
+            if forgotten.TEXT in (job.objective, *(turn.reply for turn in stored)):
+                may_be_forgotten |= began in (None, job.at)
+                continue
             ours = self._memory.draft(**self._terms(run), objective="Compare", id=id)
             for reply in talk.replies[: len(stored)]:
                 ours.add(1, **reply.turn())

@@ -1,6 +1,87 @@
+"""The command that removes text from the graph."""
+
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
 import click
+
+import bpos_graph as bpos
+from bpos_graph.cli import options
+
+if TYPE_CHECKING:
+    from bpos_graph.memory.forgetting import Forgotten
+
+MOST_LISTED = 10
 
 
 @click.command()
-def forget() -> None:
-    pass
+@click.argument("jobs", nargs=-1, metavar="[JOB]...")
+@click.option("--before", metavar="DATE", help="Forget the text of every turn older than this, in place of jobs.")
+@click.option("--skillset", help="With --before: only this skillset's turns.")
+@click.option("--yes", "-y", is_flag=True, help="Remove it without asking.")
+@options.as_json
+def forget(jobs: tuple[str, ...], before: str | None, skillset: str | None, yes: bool, as_json: bool) -> None:
+    """Remove a job's text, or old turns' text, wherever it went.
+
+    It shows what it would remove, and does so only with --yes, or if you agree at a terminal. That can't be undone.
+    Counts, costs and weights stay.
+    """
+    from bpos_graph.cli.terminal import print_json
+
+    if bool(jobs) == bool(before) or (skillset and not before):
+        raise click.UsageError("Name jobs, or give --before DATE, which --skillset may narrow.")
+    try:
+        date = options.local_time(before)
+    except click.BadParameter as error:
+        raise click.BadParameter(error.message, param_hint="--before") from None
+    with bpos.connect() as memory:
+        ids = [memory.find(job).id for job in jobs]
+        found = memory.forget(ids, before=date, skillset=skillset, dry_run=not yes)
+        if as_json:
+            return print_json({"removed": yes, **asdict(found)})
+        _show(memory, found, "Forgot" if yes else "Would forget")
+        if found.is_empty:
+            return None
+        if not yes:
+            if not _is_at_a_terminal():
+                raise click.ClickException("Nothing was removed. To do that, add --yes.")
+            click.confirm("Forget this? It can't be undone.", abort=True)
+            memory.forget(ids, before=date, skillset=skillset)
+        click.echo(
+            "It is gone from the graph. Neo4j's files, git and backups may still hold it: see docs/forgetting.md."
+        )
+    return None
+
+
+def _is_at_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _show(memory: "bpos.Memory", found: "Forgotten", heading: str) -> None:
+    from bpos_graph.cli.terminal import console, one_line, plural, text
+    from bpos_graph.memory.forgotten import TEXT
+
+    screen = console()
+
+    def line(count: int, noun: str, rest: str = "", ids: list[str] | None = None) -> None:
+        if count:
+            screen.print(text(f"  {plural(count, noun)}{rest}"))
+        for id in (ids or [])[:MOST_LISTED]:
+            objective = one_line(memory.job(id).objective)[:70] if noun.endswith("job") else ""
+            screen.print(text(f"    {id}", (f"  {objective}" * (objective not in ("", TEXT)), "dim")))
+        if ids and count > MOST_LISTED:
+            screen.print(f"    and {count - MOST_LISTED:,} more, which --json lists")
+
+    screen.print(text(("There is nothing to forget." if found.is_empty else heading, "bold")))
+    line(len(found.jobs), "job", ": the contract, reasons, diffs, test output and findings", found.jobs)
+    line(len(found.quoting), "other job", " that got this text: all of the same", found.quoting)
+    line(found.turns, "turn", ": the prompts, replies, reasoning and tool calls")
+    line(len(found.lessons), "lesson", " drawn from it", found.lessons)
+    line(found.prompts, "later prompt", " with such a lesson")
+    line(len(found.proposals), "proposal", " drawn from it", found.proposals)
+    line(len(found.sprints), "sprint", ": its part of the plan and log", found.sprints)
+    if found.shared or found.running:
+        screen.print(text(("Stays", "bold")))
+    line(found.shared, "long prompt", " that other turns share word for word")
+    line(len(found.running), "running job", " with old turns", found.running)

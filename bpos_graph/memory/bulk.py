@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from bpos_graph.errors import ConflictError
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import from_properties, storable, to_properties
+from bpos_graph.memory import forgotten
 from bpos_graph.memory.arguments import micros
 from bpos_graph.memory.skillsets import Skillsets
 from bpos_graph.memory.standing import Entry, Standing
@@ -170,8 +171,10 @@ class _Writer:
         whole, job, digests = packed.whole, packed.row["job"], dict(stored["turns"])
         if (job["skillset"], job["route"]) != (stored["skillset"], stored["route"]):
             return self._refuse(job["id"], f"is already in {stored['skillset']}, on {' → '.join(stored['route'])}")
+        if stored["digest"] == forgotten.DIGEST:
+            return None
         turns = [[*turn, step["position"]] for step in packed.row["steps"] for turn in step["turns"]]
-        turns = [turn for turn in turns if digests.get(turn[0]["id"]) != turn[0]["digest"]]
+        turns = [turn for turn in turns if digests.get(turn[0]["id"]) not in (turn[0]["digest"], forgotten.DIGEST)]
         changed = [turn[0]["id"] for turn in turns if turn[0]["id"] in digests]
         if not whole.may_grow and (changed or job["digest"] != stored["digest"]):
             return self._refuse(job["id"], f"differs from the stored one, in {changed[0] if changed else 'its start'}")
@@ -220,7 +223,7 @@ class _Writer:
                 digests[entry["id"]] = entry["digest"]
                 new.append((job, entry))
                 grown[job].append(entry)
-            elif digests[entry["id"]] != entry["digest"]:
+            elif digests[entry["id"]] not in (entry["digest"], forgotten.DIGEST):
                 self._report(f"Entry {entry['id']} of job {job} differs from the stored one, which was kept.")
         standing = [_standing(jobs[job], entries) for job, entries in grown.items()]
         entries = [[job, to_properties(entry | {"at": None}), entry["at"].isoformat()] for job, entry in new]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from bpos_graph.errors import ConflictError
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import from_properties, storable, to_properties
-from bpos_graph.memory import arguments
+from bpos_graph.memory import arguments, forgotten
 from bpos_graph.memory.learner import Changed
 from bpos_graph.memory.progress import Progress
 from bpos_graph.memory.records import Observation, build
@@ -99,7 +99,7 @@ def _dated(entry: dict[str, Any]) -> dict[str, Any]:
 
 def _stored(new: Entry, entries: Sequence[Entry]) -> Entry | None:
     stored = next((entry for entry in entries if entry["id"] == new["id"]), None)
-    if stored and stored["digest"] != new["digest"]:
+    if stored and stored["digest"] not in (new["digest"], forgotten.DIGEST):
         raise _taken(new)
     return stored
 

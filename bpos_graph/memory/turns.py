@@ -70,7 +70,9 @@ def store_turn(database: Database, agent: Agent, fields: dict[str, Any]) -> tupl
         if row["turn"]["digest"] != fields["digest"]:
             raise ConflictError(f"The id {fields['id']!r} belongs to a turn with other arguments. Use a new id.")
         return _turn(*row), None
-    raise ConflictError(f"Job {agent.job} has failed or been abandoned, and takes no more turns. Start a new one.")
+    raise ConflictError(
+        f"Job {agent.job} has failed or been abandoned or forgotten, and takes no more turns. Start a new one."
+    )
 
 
 def read_turns(database: Database, job: str) -> list[Turn]:

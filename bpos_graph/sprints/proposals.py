@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from bpos_graph.errors import AgentError, InputError
+from bpos_graph.memory import forgotten
 from bpos_graph.memory.job import Job
 from bpos_graph.procedure.answers import parse
 from bpos_graph.procedure.reading import read_skillsets
@@ -48,6 +49,8 @@ def proposed(job: Job) -> Blueprint:
     answers = [turn.reply for turn in job.turns if turn.step in steps and turn.outcome == "answered"]
     if not answers or not job.runner:
         raise InputError(f"Job {job.id} gave no blueprint. `bpos show {job.id}` says what it did.")
+    if answers[-1] == forgotten.TEXT:
+        raise InputError(f"Job {job.id}'s blueprint was forgotten. Plan the goal again.")
     return _blueprint(job, parse(answers[-1]))
 
 

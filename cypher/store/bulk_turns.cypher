@@ -16,7 +16,9 @@ CALL (job) {
   UNWIND $turns AS said
   OPTIONAL MATCH (old:Turn {id: said[0].id}) USING INDEX SEEK old:Turn(id)
   WITH said, old
-  WHERE old IS NULL OR (old.digest <> said[0].digest AND EXISTS { (old)<-[:SAID]-()<-[:TOOK]-(job) })
+  WHERE job.digest <> 'forgotten' AND (old IS NULL OR (
+    NOT old.digest IN [said[0].digest, 'forgotten'] AND EXISTS { (old)<-[:SAID]-()<-[:TOOK]-(job) }
+  ))
   CALL (job, said, old) {
     MATCH (job)-[:TOOK]->(step {position: said[3]})
     WITH step, coalesce(old.position, job.turns + 1) AS position, [(old)-[:HEARD]->(text) | text] AS heard
