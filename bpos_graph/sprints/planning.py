@@ -16,7 +16,7 @@ from bpos_graph.runner.events import Watch, unwatched
 from bpos_graph.settings import settings
 from bpos_graph.sprints.blueprint import MOST_TEXT
 from bpos_graph.sprints.proposals import as_yaml, proposed
-from bpos_graph.sprints.readiness import plans
+from bpos_graph.sprints.readiness import plans, works
 
 
 def plan(
@@ -40,9 +40,7 @@ def plan(
             f"{folder} has no skillset {skillset!r} with a page whose output is `blueprint`. "
             "`bpos init` adds `planning`, and leaves your other pages as they are."
         )
-    if not (
-        offered := [f"`{each.name}` ({each.description or 'undescribed'})" for each in skillsets if not plans(each)]
-    ):
+    if not (offered := [f"`{each.name}` ({each.description or 'undescribed'})" for each in skillsets if works(each)]):
         raise NotFoundError(f"{folder} has no skillset for the planned jobs. `bpos init` adds the shipped ones.")
     limits = [constraints] if isinstance(constraints, str) else list(constraints)
     limits.append(f"Each job's skillset is one of: {'; '.join(offered)}")

@@ -47,11 +47,17 @@ def plans(skillset: Skillset) -> bool:
     return any(page.output == "blueprint" for page in skillset.pages.values())
 
 
+def works(skillset: Skillset) -> bool:
+    """Whether a sprint's job can walk it. Those that plan, draw lessons or propose pages have commands of their own."""
+    return not any(page.output in ("blueprint", "lessons", "proposal") for page in skillset.pages.values())
+
+
 def _skillset(contract: Contract, skillsets: Sequence[Skillset]) -> Skillset:
-    usable = {each.name: each for each in skillsets if not plans(each)}
+    usable = {each.name: each for each in skillsets if works(each)}
     if contract.skillset in usable:
         return usable[contract.skillset]
-    fault = "only plans" if contract.skillset in (each.name for each in skillsets) else "isn't among the pages"
+    idle = {each.name: "only plans" if plans(each) else "changes no files" for each in skillsets}
+    fault = idle.get(contract.skillset, "isn't among the pages")
     raise InputError(f"skillset {contract.skillset!r} {fault}. {suggest(contract.skillset, usable)}")
 
 
