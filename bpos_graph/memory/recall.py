@@ -108,7 +108,7 @@ def _fitting(
     lessons: Sequence[Fields], pages: Sequence[Page], context: Collection[str]
 ) -> tuple[list[Candidate], Bools]:
     """The lessons that fit this context and any of these pages, and for each page, which of them."""
-    names = [{None, page.name, *page.was} for page in pages]
+    names = [{None, page.name, page.role, *page.was} for page in pages]
     lessons = [
         lesson
         for lesson in lessons
