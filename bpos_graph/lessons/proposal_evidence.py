@@ -53,13 +53,12 @@ def cases(memory: Memory, skillset: Skillset, again: bool) -> Iterator[Case]:
         # Jobs that a proposal has answered aren't held against the other pages of their routes.
         spent = {id for each in decided if not again or each.page in {*names, page.role} for id in each.jobs}
         spent |= {id for each in decided for id in each.lessons}
-        failed = [row for row in rows if names & set(row["pages"]) and row["job"] not in spent]
-        yield Case(
-            skillset,
-            page,
-            [lesson for lesson in promoted if lesson.page in {*names, page.role} and lesson.id not in spent],
-            [failure for row in failed if (failure := _failure(row)).said],
-        )
+        failed = {row["job"]: row for row in rows if names & set(row["pages"]) and row["job"] not in spent}
+        # A lesson about every page belongs to those that the job which taught it went through.
+        taught = [each for each in promoted if not each.page and any(source.job in failed for source in each.sources)]
+        own = [each for each in promoted if each.page in {*names, page.role}]
+        failures = [failure for row in failed.values() if (failure := _failure(row)).said]
+        yield Case(skillset, page, [each for each in own + taught if each.id not in spent], failures)
 
 
 def _failure(row: Record) -> Failure:

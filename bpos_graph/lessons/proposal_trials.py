@@ -46,7 +46,7 @@ def trials(database: Database, skillset: Skillset, revision: int) -> Iterator[tu
         for other in others:
             ours, theirs, gap = other.page.name, best.page.name, best.value - other.value
             if other.jobs < LEAST_JOBS:
-                yield False, f"it is too soon to compare {theirs} and {ours}, at {best.jobs} and {other.jobs} jobs."
+                yield False, f"it is too soon to compare {theirs} and {ours}: each needs {LEAST_JOBS} jobs."
             elif gap <= DOUBTS * hypot(best.doubt, other.doubt):
                 yield False, f"{theirs} ({best}) and {ours} ({other}) are still within the doubt."
             else:

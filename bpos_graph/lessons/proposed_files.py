@@ -97,7 +97,7 @@ def _beside(file: Path, key: str, old: str, new: str) -> str:
     node = _keys(found[2])[key]
     item = next(item for item in _items(node) if item.value == old)
     start, end = found.start(2) + item.start_mark.index, found.start(2) + item.end_mark.index
-    if item is node:
+    if not isinstance(node, yaml.SequenceNode):
         return f"{text[:start]}[{text[start:end] if item.style else _quoted(old)}, {_quoted(new)}]{text[end:]}"
     if node.flow_style:
         return f"{text[:end]}, {_quoted(new)}{text[end:]}"
@@ -108,7 +108,7 @@ def _beside(file: Path, key: str, old: str, new: str) -> str:
 def _without(front: str, *keys: str) -> str:
     for key, value in reversed(_pairs(front)):
         if key.value in keys:
-            last = (_items(value) or [value])[-1] if not getattr(value, "flow_style", False) else value
+            last = value.value[-1] if isinstance(value, yaml.SequenceNode) and not value.flow_style else value
             end = front.index("\n", last.end_mark.index - 1) + 1
             front = front[: key.start_mark.index - key.start_mark.column] + front[end:]
     return front
@@ -120,14 +120,14 @@ def _line(front: str, key: str, value: str) -> str:
     return f"{' ' * indent}{key}: {value}\n"
 
 
-def _pairs(front: str) -> list[tuple[yaml.Node, yaml.CollectionNode]]:
+def _pairs(front: str) -> list[tuple[yaml.Node, yaml.Node]]:
     root = yaml.compose(front, Loader=yaml.SafeLoader)
     if getattr(root, "flow_style", False):
         raise InputError(f"Front matter in braces can't be edited: {front.strip()}. Give each key a line of its own.")
     return list(root.value) if isinstance(root, yaml.MappingNode) else []
 
 
-def _keys(front: str) -> dict[str, yaml.CollectionNode]:
+def _keys(front: str) -> dict[str, yaml.Node]:
     return {key.value: value for key, value in _pairs(front)}
 
 

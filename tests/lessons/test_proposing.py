@@ -111,3 +111,5 @@ def test_the_doctor_names_a_loser_only_on_enough_evidence(memory, pages, name, c
     assert state == "warning"
     assert "has lost to a_2" in words
     assert "Move a_2.md over a.md" in words
+    [following] = memory.sync(pages(skillset="start: a", a="was: a_2"))
+    assert (memory.stage(following.name, "a").results.jobs, list(doctor.alternatives(folder))) == (30, [])
