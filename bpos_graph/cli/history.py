@@ -66,7 +66,7 @@ def export_ledger(file: str) -> None:
     except OSError as error:
         raise bpos.InputError(f"{file} can't be written: {error.strerror}.") from None
     counts = f"skillsets: {kinds['skillset']:,}, jobs: {kinds['job']:,}, entries: {kinds['entry']:,}"
-    click.echo(f"Exported {counts}, goals: {kinds['goal']:,}.", err=True)
+    click.echo(f"Exported {counts}, goals: {kinds['goal']:,}, lessons: {kinds['lesson']:,}.", err=True)
 
 
 def _importing(work: "Callable[[Report], Written]", as_json: bool) -> None:

@@ -10,7 +10,7 @@ from bpos_graph.errors import ConflictError, InputError
 from bpos_graph.graph.database import Database
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory import goals, recall
+from bpos_graph.memory import goals, moving_lessons, recall
 from bpos_graph.memory.bulk import Fields, Report, Whole, steps_of
 from bpos_graph.memory.contracts import checked_contract, shown
 from bpos_graph.memory.routes import given_route
@@ -61,13 +61,16 @@ def dump(database: Database, skillsets: Skillsets) -> Iterator[Fields]:
                 said = {name: value for name, value in from_properties(entry).items() if name in _ENTRY}
                 yield {"kind": "entry", "job": job, "entry": said}
     yield from goals.dump(database)
+    for name in heads:
+        yield from moving_lessons.dump(database, name)
 
 
-def _job(node: Fields, steps: int, turns: list[Any]) -> Fields:
+def _job(node: Fields, steps: int, turns: list[Any], lessons: Fields) -> Fields:
     """Without what follows from its turns and entries."""
     job = from_properties(node)
     names = "id skillset version objective criteria constraints at route revision digest repo"
     kept = {name: job.get(name) for name in [*names.split(), "predicted_outcome", "predicted_cost"]}
+    kept |= {name: value for name, value in {"recall": job.get("recall"), **lessons}.items() if value}
     return {"kind": "job", **kept} | {
         "given": json.loads(job["given"]),
         "status": "running" if job["entries"] else job["status"],
@@ -82,7 +85,10 @@ class Loading:
     def __init__(self, database: Database, skillsets: Skillsets, mask: Masker, resumable: bool) -> None:
         self._database, self._skillsets, self._mask, self._resumable = database, skillsets, mask, resumable
         self._kinds = {"skillset": self._skillset, "job": self._job, "entry": self._entry, "goal": self._goal}
+        self._kinds |= {"lesson": self._lesson, "proposal": self._proposal}
         self._goals: list[Fields] = []
+        self._lessons = moving_lessons.Lessons(database, mask, resumable)
+        self._brought: set[str] = set()
 
     def parts(self, records: Iterable[Mapping[str, Any]], report: Report) -> Iterator[Whole]:
         for record in records:
@@ -96,9 +102,24 @@ class Loading:
                 report(f"The {record.get('kind')} record of {brief(label)} was left out: {problem}")
 
     def finish(self, report: Report) -> None:
-        """Once the jobs are stored, so that sprints can be linked to them."""
+        """Once the jobs are stored, so that sprints and lessons can be linked to them."""
         for goal in self._goals:
             goals.store(self._database, goal, report)
+        self._lessons.store(report)
+
+    def _lesson(self, record: Mapping[str, Any]) -> list[Whole]:
+        """A file can't change the prompts of a skillset that it didn't bring, unless it is one's own."""
+        self._known(record["skillset"])
+        self._lessons.lesson(record, may_promote=self._resumable or record["skillset"] in self._brought)
+        return []
+
+    def _proposal(self, record: Mapping[str, Any]) -> list[Whole]:
+        self._known(record["proposal"]["skillset"])
+        self._lessons.proposal(record["proposal"])
+        return []
+
+    def _known(self, skillset: str) -> None:
+        self._skillsets.seen.get(check.name("skillset", skillset, required=True)) or self._skillsets.head(skillset)
 
     def _goal(self, record: Mapping[str, Any]) -> list[Whole]:
         self._goals.append(goals.checked(record, self._mask, self._resumable))
@@ -124,6 +145,10 @@ class Loading:
         if name not in self._skillsets.names():
             self._skillsets.store([versions[record["version"]]], None, check.past("at", record["at"]), pin=False)
         self._database.run("load_skillset", skillset=name, versions=graphs[::-1], pages=pages, retired=retired)
+        # By its date, so that an import which was cut short still counts as having brought it.
+        [(here,)] = self._database.run("dump_skillset", skillset=name)
+        if _date(here["at"]) == _date(record["at"]):
+            self._brought.add(name)
         return []
 
     def _job(self, record: Mapping[str, Any]) -> list[Whole]:
@@ -146,6 +171,7 @@ class Loading:
             "repo": self._mask(check.text("repo", record["repo"])),
             "status": check.choice("status", record["status"] or "", "running", "finished"),
             "awaits": None if given["runner"] is None else "runner",
+            "recall": check.choice("recall", record.get("recall"), "due", "done"),
             "predicted_outcome": forecast,
             "predicted_cost": check.number("predicted_cost", record["predicted_cost"]),
         }
@@ -157,6 +183,7 @@ class Loading:
             turn = checked_turn(self._mask, job["id"], said["step"], None, {"cost": 0, **said})
             kept = {"digest": check.name("digest", said["digest"], required=True)}
             turns.append((said["step"], turn | kept | ({} if "cost" in said else {"cost": None})))
+        self._lessons.shown(job, record)
         return [Whole(job, steps, turns, [])]
 
     def _entry(self, record: Mapping[str, Any]) -> list[Whole]:
@@ -164,8 +191,9 @@ class Loading:
         if missing := {"id", "skillset", "digest", "at", "variants", *_KINDS[entry["kind"]]} - entry.keys():
             raise InputError(f"it lacks {', '.join(sorted(missing))}.")
         json.loads(entry.get("findings", "null"))
-        self._skillsets.seen.get(entry["skillset"]) or self._skillsets.head(entry["skillset"])
-        entry |= {name: self._mask(entry[name]) for name in entry.keys() - {"id", "skillset", "retracts", "findings"}}
+        self._known(entry["skillset"])
+        texts = entry.keys() - {"id", "skillset", "retracts", "findings", "recalled"}
+        entry |= {name: self._mask(entry[name]) for name in texts}
         if "findings" in entry:
             entry["findings"] = json.dumps(self._mask(json.loads(entry["findings"])), ensure_ascii=False)
         return [Whole(None, [], [], [(check.name("job", record["job"], required=True), entry)])]
