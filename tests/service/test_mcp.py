@@ -41,7 +41,7 @@ def test_a_job_of_bpos_run_is_out_of_reach(service, memory, pages, name):
         assert "another runner's" in agent.error("report_result", job=job.id)
         tools = agent.portal.call(agent.client.list_tools).tools
     names = {"list_skillsets", "start_job", "next_stage", "report_turn", "report_result", "why_route"}
-    assert {tool.name for tool in tools} == names
+    assert {tool.name for tool in tools} == names | {"list_lessons"}
 
 
 def test_it_takes_a_runners_token(service):

@@ -17,7 +17,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from bpos_graph.bridges.mcp import abilities, stages
+from bpos_graph.bridges.mcp import abilities, reading, stages
 from bpos_graph.bridges.mcp.checkout import Checkout
 from bpos_graph.bridges.mcp.ending import describe, give_up, settle
 from bpos_graph.errors import BposError, ConflictError, InputError
@@ -214,9 +214,22 @@ def create_server(memory: Callable[[], Memory], folder: Path | None = None) -> M
         """Say why a job got its route: its forecast outcome and cost beside the runner-up's, and the reason."""
         return asdict(memory().why(job))
 
+    def list_lessons(
+        skillset: Annotated[str, Field(description="A name from list_skillsets.")],
+        page: Annotated[str | None, Field(description="Only those that fit this page.")] = None,
+        query: Annotated[str, Field(description="Only those that share a word with this, best first.")] = "",
+    ) -> Reply:
+        """List the lessons that the team has in use, to answer a question about them.
+
+        Don't call it to prepare for a job: each stage's prompt already has the lessons that it should. A lesson
+        applies only where every label of its `context` does. `withheld` counts those that a running job is being
+        tried without. You can't add or approve one: a person does, with `bpos lesson`.
+        """
+        return reading.promoted(memory(), skillset, page, query)
+
     server = _Server()
-    for function in (list_skillsets, start_job, next_stage, report_turn, report_result, why_route):
-        server.offer(function, read_only=function in (list_skillsets, next_stage, why_route))
+    for function in (list_skillsets, start_job, next_stage, report_turn, report_result, why_route, list_lessons):
+        server.offer(function, read_only=function in (list_skillsets, next_stage, why_route, list_lessons))
     return server
 
 
