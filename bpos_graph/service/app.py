@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
 from bpos_graph.service import explorer, mcp
-from bpos_graph.service.api import jobs, observing, operating, querying, reviewing, running, skillsets, sprints
+from bpos_graph.service.api import jobs, lessons, observing, operating, querying, reviewing, running, skillsets, sprints
 from bpos_graph.service.connection import Connection
 from bpos_graph.service.guard import PUBLIC, Guard, problem
 from bpos_graph.service.wire import Json
@@ -36,7 +36,7 @@ def create_app(connection: Connection) -> FastAPI:
     )
     app.state.connection = connection
     app.add_middleware(Guard, connection=connection)
-    for module in (running, jobs, reviewing, observing, skillsets, sprints, querying, operating):
+    for module in (running, jobs, reviewing, observing, skillsets, sprints, lessons, querying, operating):
         app.include_router(module.api)
     app.include_router(operating.public)
     app.router.routes.append(Route(mcp.PATH, agents, name="mcp"))

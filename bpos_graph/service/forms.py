@@ -64,6 +64,16 @@ class Reason(_arguments(Job.refuse)):
     """Why. Who comes from the token."""
 
 
+class Decision(Form):
+    """Why, of a lesson. Who comes from the token."""
+
+    reason: str | None = None
+
+
+class Approval(Decision):
+    keep_both: bool = Field(False, description="It doesn't really contradict the others, so they stay in use.")
+
+
 class Commit(_arguments(Job.committed)):
     """A commit's hash, and the branch that it is on."""
 

@@ -91,7 +91,7 @@ class Route(APIRoute):
 _PROBLEMS = {
     401: "No token, or one that is unknown or revoked.",
     403: "The token's role doesn't allow this.",
-    404: "No such skillset, job, stage or observation.",
+    404: "No such skillset, job, stage, observation, lesson or proposal.",
     409: "The id was sent with other arguments, or the job has ended.",
     413: "The request is too large.",
     422: "An argument is wrong, and nothing was stored.",

@@ -6,6 +6,7 @@ import * as jobs from "./views/jobs.js";
 import * as job from "./views/job.js";
 import * as goals from "./views/goals.js";
 import * as sprint from "./views/sprint.js";
+import * as lessons from "./views/lessons.js";
 import * as query from "./views/query.js";
 
-export const views = new Map(Object.entries({ graph, review, jobs, job, goals, sprint, query }));
+export const views = new Map(Object.entries({ graph, review, jobs, job, goals, sprint, lessons, query }));

@@ -12,7 +12,8 @@ from tests.serving import client
 
 WRITES = {
     "viewer": {"run_query"},
-    "reviewer": {"run_query", "refuse_job", "approve_job", "retract_observation"},
+    "reviewer": {"run_query", "refuse_job", "approve_job", "retract_observation"}
+    | {"approve_lesson", "reject_lesson", "accept_proposal", "reject_proposal"},
     "runner": {"run_query", "retract_observation", "sync_pages", "start_job", "begin_judging", "record_turn"}
     | {"observe_job", "hold_job", "fail_job", "abandon_job", "note_commit", "report_outcomes"},
 }

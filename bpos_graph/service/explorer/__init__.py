@@ -2,9 +2,9 @@
 
 from fastapi import FastAPI
 
-from bpos_graph.service.explorer import files, graphs, jobs, sprints, verdicts
+from bpos_graph.service.explorer import files, graphs, jobs, lessons, sprints, verdicts
 
 
 def mount(app: FastAPI) -> None:
-    for router in (graphs.api, jobs.api, sprints.api, verdicts.api, files.router()):
+    for router in (graphs.api, jobs.api, lessons.api, sprints.api, verdicts.api, files.router()):
         app.include_router(router)

@@ -56,6 +56,7 @@ def explore_job(memory: TheMemory, id: str) -> dict[str, Any]:
         "constraints": job.constraints,
         "entries": [vars(entry) | bulk for entry in job.entries],
         "sprints": sorted({row["id"] for row in memory.database.run("job_sprints", job=job.id)}),
+        "recalled": [dict(row) for row in memory.database.run("job_recalled", job=job.id)],
         "graph": drawing(memory, job.procedure),
     }
 

@@ -3,6 +3,7 @@ import { h } from "../dom.js";
 import { count, dollars, moment, score, seconds, sentence, total } from "../format.js";
 import { routeStrip } from "../graph/route.js";
 import { badge, facts, section, simulated, standing, table } from "../parts/bits.js";
+import { recalled } from "../parts/lesson.js";
 import { sprintLink } from "../parts/progress.js";
 import { later, none } from "../parts/states.js";
 import { turnList } from "../parts/turns.js";
@@ -101,6 +102,7 @@ export function draw([job, turns], page) {
   page.onShown = () => list.querySelector("[open]")?.scrollIntoView({ block: "center" });
   const ledger = job.entries.length ? h("ol.rows.ledger", job.entries.map(entry)) : none("Nothing is observed yet.");
   const reasons = later(() => get("explorer/why", { id }), why);
+  const lessons = job.recalled.length > 0 && section("Lessons given", recalled(job.recalled));
   return h(
     ".scroll",
     h(
@@ -108,7 +110,7 @@ export function draw([job, turns], page) {
       heading(job, turns),
       h(".strip", routeStrip(job.graph, route)),
       h(".column", section("Turns", list), tests(job), changes(job)),
-      h("aside.column", contract(job), section("Ledger", ledger), section("Why this route", reasons)),
+      h("aside.column", contract(job), lessons, section("Ledger", ledger), section("Why this route", reasons)),
     ),
   );
 }
