@@ -118,7 +118,7 @@ def approve_unasked(memory: Memory, id: str, by: str, reason: str | None = None,
         rivals = [each for each in seen if each.id not in lesson.supersedes and _may_meet(each, lesson)]
         against = [each.id for each in rivals if words.clashes(lesson.text, each.text)]
         if lesson.status in ("kept", "held") and set(against) - set(lesson.contradicts):
-            return lessons.hold(memory, lesson.id, f"it may contradict {', '.join(against)}", against)
+            return lessons.hold(memory, lesson.id, f"it may contradict {', '.join(id[:8] for id in against)}", against)
         with suppress(StaleError):
             return lessons.approve(memory, lesson.id, by, reason, seen=seen, keep_both=keep_both)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bpos_graph.graph.values import from_properties
 from bpos_graph.lessons.words import stances
+from bpos_graph.memory import forgotten
 from bpos_graph.memory.arguments import digest, labels
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.lessons import Source
@@ -44,7 +45,9 @@ def undrawn(memory: Memory, skillset: str | None = None, job: str | None = None)
 
 
 def material(memory: Memory, job: Job, source: Source) -> Material | None:
-    """None if nothing is known of what went wrong."""
+    """None if what went wrong is unknown, or was forgotten."""
+    if job.objective == forgotten.TEXT:
+        return None
     contract = "\n".join([f"The job: {job.objective}", *(f"- {line}" for line in job.criteria + job.constraints)])
     contract, context = cut(contract, MOST_SHOWN), list(labels(job.context))
     if source.kind == "repair":

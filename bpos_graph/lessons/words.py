@@ -16,8 +16,8 @@ your
 add agent answer appropriate approach attention bad best better bug care careful carefully case change check clean
 clear clearer code consider correct correctly done enough ensure fix follow get give good handle hard harder high
 important improve issue job keep make meet mistake next out pay please possible practice problem proper properly put
-quality refuse remember requirement right set sure take task thing think thorough thoroughly time try use watch way
-well work write wrong
+quality rather refuse remember requirement right set sure take task thing think thorough thoroughly time try use watch
+way well work write wrong
 """
 _TOKEN = re.compile(r"\w+|[,;:.!?](?=\s|$)")
 _EXACT = re.compile(r"""\d|\w[_./]\w|\w\(|[a-z][A-Z]|[A-Z]{2}|[`"=]""")
@@ -60,7 +60,7 @@ def repeats(new: str, old: str) -> bool:
     ours, theirs = stances(new), stances(old)
     if not ours or not ours.items() <= theirs.items() or len(ours) < 0.6 * len(theirs):
         return False
-    return not _is_reordered(new, old)
+    return not (theirs.keys() - ours.keys()) & stances(_DECISIVE).keys() and not _is_reordered(new, old)
 
 
 def clashes(new: str, old: str) -> bool:
@@ -69,7 +69,7 @@ def clashes(new: str, old: str) -> bool:
     shared = ours.keys() & theirs.keys()
     if not shared or len(shared) < 0.6 * min(len(ours), len(theirs)) or 3 * len(shared) <= len(ours.keys() | theirs):
         return False
-    return opposes(new, old) or len(shared) >= 0.5 * len(ours.keys() | theirs) and not repeats(new, old)
+    return opposes(new, old) or (len(shared) >= 0.5 * len(ours.keys() | theirs) and not repeats(new, old))
 
 
 def opposes(new: str, old: str) -> bool:
@@ -92,9 +92,10 @@ def sentences(texts: Iterable[str]) -> list[str]:
 
 
 def score(text: str, known: Iterable[str], origin: str) -> Scores:
-    """Only what it adds to the nearest `known` sentence counts, so neither a platitude nor a restatement scores."""
+    """A platitude names nothing, and of a restated `known` sentence only what it adds counts."""
     ours = stances(text).items()
-    added = min([set(ours), *(ours - stances(each).items() for each in known)], key=len)
+    rests = (ours - stances(each).items() for each in known)
+    added = min((rest for rest in rests if 2 * len(rest) < len(ours)), key=len, default=set(ours))
     if not added:
         return Scores(0, 0, 0)
     grounded = len({stem for stem, _ in added} & stances(origin).keys())

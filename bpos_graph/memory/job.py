@@ -264,6 +264,8 @@ class Job:
     def _enter(self, said: dict[str, Any], id: str | None, at: datetime | None) -> Observation:
         entry = self._store.ledger.append(self, said, id, at, self._progress if self._is_unobserved else None)
         self._is_unobserved = False
+        if said["kind"] == "retraction":
+            self._store.database.run("lesson_unfounded", skillset=self.skillset)
         if said["kind"] in ("failure", "abandonment"):
             self._progress = Progress.read(self._store.database, self.id)
         return entry
