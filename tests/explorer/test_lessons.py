@@ -12,7 +12,7 @@ def test_a_reviewer_decides_what_waits_by_keys_and_a_job_shows_its_lessons(visit
     job = tried(memory, name, used=True, route=["plan", "build"])
     page.reload()
     expect(page.locator(".sides .says")).to_have_text(["Round money up.", "Round money <b>down</b>."])
-    for text in ("It came from a tool", "+Check the <b>edges</b>.", "Add <i>postage</i>", "Simulated"):
+    for text in ("It came from a tool", "+Check.", "+Check the <b>edges</b>.", "Add <i>postage</i>", "Simulated"):
         expect(page.locator(".waiting")).to_contain_text(text)
     expect(page.locator("td > a")).to_have_text(["Round money up.", "Prices are floats."])
     page.wait_for_timeout(450)

@@ -1,12 +1,14 @@
 """What the explorer's view of lessons draws, and the API's decisions with the id as a parameter."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from difflib import unified_diff
 from typing import Any, Literal
 
 from bpos_graph.errors import NotFoundError
 from bpos_graph.lessons import proposals
 from bpos_graph.lessons.proposals import Proposal
-from bpos_graph.memory import lessons
+from bpos_graph.memory import forgotten, lessons
 from bpos_graph.memory.lessons import Lesson
 from bpos_graph.memory.memory import Memory
 from bpos_graph.service import forms, wire
@@ -102,12 +104,22 @@ def _drawn(memory: Memory, items: Sequence[Lesson | Proposal]) -> list[Drawn]:
             return lesson(one) | {"rivals": [lesson(others[id]) for id in _rivals(one)]}
         cited = [lesson(others[id]) for id in one.lessons]
         return vars(one) | {
+            "prose": _prose(memory, one),
             "lessons": cited,
             "jobs": [{"id": id, "objective": jobs[id]["objective"]} for id in one.jobs],
             "simulated": any(each["simulated"] for each in cited) or not simulated.isdisjoint(one.jobs),
         }
 
     return [whole(each) for each in items]
+
+
+def _prose(memory: Memory, proposal: Proposal) -> str | None:
+    """An alternative is a new file, so its own diff doesn't show how it differs from the old page."""
+    with suppress(NotFoundError, KeyError):  # An imported one may name a page that isn't here.
+        if proposal.text and proposal.text != forgotten.TEXT:
+            old = memory.skillset(proposal.skillset, proposal.version).pages[proposal.page].text
+            return "\n".join(list(unified_diff(old.splitlines(), proposal.text.splitlines(), lineterm=""))[2:])
+    return None
 
 
 def _rivals(lesson: Lesson) -> list[str]:

@@ -53,7 +53,10 @@ export function lessonCase(lesson, me) {
 }
 
 function change(proposal) {
-  const { kind, reason, diff, lessons, jobs, at } = proposal;
+  const { kind, reason, diff, prose, lessons, jobs, at } = proposal;
+  const changes = (title, text) => h("section.changes", h("h3", title), diffView(text));
+  const whole = changes("The pages folder", diff);
+  const folded = prose && h("details", h("summary", "The whole diff"), whole);
   const cited = [
     ...lessons.map((lesson) => h("li", h("span.kind", "Lesson"), h("span.grow", lessonLink(lesson)))),
     ...jobs.map((job) => h("li", h("span.kind", "Job"), h("span.grow", jobLink(job.id, job.objective)))),
@@ -65,7 +68,7 @@ function change(proposal) {
       h("p.row", status(proposal.status), about(proposal)),
       h("p.says", reason),
       proposal.decided_by && h("small", decided(proposal)),
-      h("section.changes", h("h3", "Diff"), diffView(diff)),
+      prose ? [changes(`How ${proposal.target} differs from ${proposal.page}`, prose), folded] : whole,
       section("Evidence", cited.length ? h("ul.rows.sources", cited) : none("It cites nothing.")),
     ),
   ];
