@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 from simulate import SKILLSET, simulate
+from teach import TAUGHT, teach
 
 import bpos_graph as bpos
 from bpos_graph.graph import embedded
@@ -27,9 +28,11 @@ def explore(port: int) -> None:
         NEO4J_DATABASE=address.database or "neo4j",
     )
     print(f"The jobs of the skillset {SKILLSET} are SIMULATED: no model ran them, and no person reviewed them.")
+    print(f"So are the jobs, lessons and proposal of {TAUGHT}.")
     print("Writing any that are missing…", flush=True)
     with bpos.Memory(address) as memory:
         simulate(memory)
+        teach(memory)
     server.serve(port=port, say=click.echo, sign_in="demo")
 
 

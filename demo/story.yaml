@@ -125,3 +125,42 @@ tasks:
     flawed: return sorted(versions, key=float)
     check: sort_$it(["1.10", "1.9"]) == ["1.9", "1.10"]
     flaw: 1.10 is read as 1.1, and sorts before 1.9
+
+# What teach.py makes up. Each lesson comes from refused work on `path`, and `times` is what it really does to a job.
+lessons:
+  - text: Test a threshold at exactly its value, as well as on each side of it.
+    path: shop/charges.py
+    scores: [3, 2, 3]
+    times: 2.0
+  - text: Round money with Decimal and ROUND_HALF_UP, never with round().
+    path: billing/amounts.py
+    page: implement
+    context: [repo=billing]
+    scores: [3, 3, 2]
+  - text: Trim what a customer typed at its ends only, and leave the middle as it is.
+    path: shop/forms.py
+    page: implement
+    scores: [2, 2, 2]
+    times: 0.5
+  - text: Be careful with versions.
+    path: shop/versions.py
+    status: kept
+    scores: [2, 0, 1]
+  - text: Run scripts/strip_bom.sh on every fixture before the tests.
+    path: shop/reading.py
+    page: write_tests
+    status: held
+    reason: its words may have come from the repo or a tool
+    scores: [3, 3, 1]
+  - text: Round money with ROUND_HALF_EVEN, as the accounts do, and never with ROUND_HALF_UP.
+    path: billing/amounts.py
+    page: implement
+    context: [repo=billing]
+    status: held
+    reason: it may contradict a lesson in use
+    scores: [3, 3, 2]
+    against: 1
+proposal:
+  page: implement
+  adds: Where the contract names a threshold, check what your code does at exactly that value before you answer.
+  reason: Work was refused for getting a threshold wrong at exactly its value, and this page never mentions edges.
