@@ -4,7 +4,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from bpos_graph import Job, Memory
-from bpos_graph.memory import history, learner
+from bpos_graph.lessons import proposals
+from bpos_graph.memory import history, learner, lessons
 from bpos_graph.paths import SHIPPED
 from bpos_graph.procedure.reading import PageForm, SkillsetForm, read_skillsets
 from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
@@ -13,6 +14,7 @@ from bpos_graph.sprints import program
 from bpos_graph.sprints.blueprint import Blueprint
 from bpos_graph.sprints.sprint import event
 from tests.goals import goal, sprint
+from tests.lessoning import store_lessons, tried
 from tests.sprinting import blueprint
 from tests.sprinting import job as planned
 
@@ -64,6 +66,13 @@ def store_one_of_everything(memory, name, pages):
     memory.start(name, "Fail").fail("Spent")
     memory.start(name, "Wait").hold("Look")
     store_a_sprint(memory, name, job.id)
+    store_lessons(memory, name)
+    taught = tried(memory, name, used=True)
+    taught.record(taught.agent(1))
+    taught.observe(1)
+    lessons.reject(memory, f"{name}-held", "ana")
+    proposals.accept(memory, f"{name}-proposal", "ana")
+    memory.database.run("proposal_written", id=f"{name}-proposal")
 
 
 def store_a_sprint(memory, name, job):
