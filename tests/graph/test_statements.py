@@ -23,11 +23,11 @@ def driver(address):
         yield driver
 
 
-@pytest.mark.parametrize("language", [5, 25])
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_statement_plans_without_a_warning_and_the_store_never_scans(memory, address, driver, path, language):
+def test_a_statement_plans_without_a_warning_and_the_store_never_scans(memory, address, driver, path):
+    """As Cypher 25, which some servers default to. The other tests run them as Cypher 5."""
     for cypher in filter(str.strip, path.read_text(encoding="utf-8").split(";\n")):
-        summary = driver.execute_query(f"CYPHER {language} EXPLAIN\n{cypher}", database_=address.database).summary
+        summary = driver.execute_query(f"CYPHER 25 EXPLAIN\n{cypher}", database_=address.database).summary
         warnings = [status for status in summary.gql_status_objects if status.raw_severity == "WARNING"]
         assert [status.status_description for status in warnings if status.gql_status not in EXPECTED] == []
         if path.parent.name == "store":
