@@ -100,7 +100,8 @@ def measure(world, walk):
 def report(results):
     regrets, drops, shares = (np.array(each) for each in zip(*results, strict=True))
     for name, column in zip(("by outcomes", "the most similar", "no lessons"), regrets.T, strict=True):
-        print(f"Regret, {name:17} {column.mean():6.0f} ± {column.std() / max(len(column) - 1, 1) ** 0.5:.0f}")
+        error = f" ± {column.std() / (len(column) - 1) ** 0.5:.0f}" if len(column) > 1 else ""
+        print(f"Regret, {name:17} {column.mean():6.0f}{error}")
     print(f"Worst world's ratio: {(regrets[:, 0] / regrets[:, 1]).max():.2f}")
     for name, column in zip(
         ("Jobs to drop", "Uses before dropping", "All uses of"), drops.reshape(-1, 3).T, strict=True
