@@ -85,7 +85,7 @@ class Asker:
             for agent in job.agents:
                 schema = (schemas or {}).get(job.procedure.pages[agent.page].output or "", agent.schema)
                 bare = replace(agent, schema=schema, reads=[], instruments=[])
-                nothing = NoInstruments(Contract(objective=job.objective, model=self._model(agent.model)))
+                nothing = NoInstruments(Contract.of({"objective": "Answer", "model": self._model(agent.model)}))
                 turns = [turn for turn in earlier if turn.step == agent.position]
                 is_last = agent.position == len(job.route)
                 Conversation(job, bare, nothing, budget, turns).answer(accept if is_last else lambda answer: None)
@@ -101,8 +101,11 @@ class Asker:
 
     def _open(self) -> None:
         """A missing key is found before there is a job."""
-        for stage in self.procedure.stages.values():
-            open_model(self._model(stage.model))
+        try:
+            for stage in self.procedure.stages.values():
+                open_model(self._model(stage.model))
+        except SetupError as error:
+            raise SetupError(str(error).replace("bpos run --model", "add --model")) from None
 
     def _model(self, own: str | None) -> str:
         if not (model := self.model or settings().model or own):

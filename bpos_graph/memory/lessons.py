@@ -78,7 +78,7 @@ def add(
     """Store a lesson as it is. With `seen`, only if the skillset's lessons are still those."""
     check_page(memory, skillset, page)
     learned = check.past("at", at) or datetime.now(UTC)
-    fields = {
+    fields: dict[str, Any] = {
         "id": check.name("id", id) or check.new_id(),
         "skillset": skillset,
         "text": storable(memory.mask(check.text("text", text, required=True))),

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from bpos_graph.cli.lessons import lesson as command
-from bpos_graph.lessons import drawing, gate
+from bpos_graph.lessons import drawing, gate, sources
 from bpos_graph.lessons.asking import Asker
 from bpos_graph.memory import lessons
 from bpos_graph.runner.walk import FAILED
@@ -202,3 +202,17 @@ def test_the_command_replaces_a_lesson_and_keeps_the_old_one(note, connected, na
     assert "5 times" in run("list", name) and "3 times" not in run("list", name)
     assert "3 times" in run("list", name, "--at", old.learned_at.isoformat())
     assert "Superseded" in run("show", old.id)
+
+
+def test_a_sprints_repair_and_tests_that_came_to_pass_are_sources(asker, memory, name):
+    plain, retested, repair = (memory.start(name, "Add slugs") for _ in range(3))
+    retested.observe(tests="failed")
+    for job in (plain, retested, repair):
+        job.observe(tests="passed")
+    log = """CREATE (:Event {kind: 'repair', name: 'repair-1'})<-[:LOGGED]-({test: $job})
+        -[:LOGGED]->(:Event {kind: 'job', name: 'repair-1', job: $job})"""
+    memory.database.run_text(log, {"job": repair.id})
+    found = sources.undrawn(memory, name)
+    memory.database.run_text("MATCH (:Event {job: $job})--(log)--(other) DETACH DELETE log, other", {"job": repair.id})
+    memory.database.run_text("MATCH (event:Event {job: $job}) DELETE event", {"job": repair.id})
+    assert [each.job for each in found] == [retested.id, repair.id]
