@@ -29,7 +29,7 @@ def describe(checkout: Checkout | None, skillset: Skillset, since: str) -> str:
         return "CI or a person: this server can't see your files. Give report_result the commit, if you make one."
     checkout.policy()
     if reviews(skillset):
-        fork_point(checkout.root, since)
+        fork_point(checkout.root, since, checkout.head)
     if test := checkout.settings().test:
         return f"`{test}`, run with no network on a clean copy of your files, and the judge if it has a model."
     return "The judge if it has a model, else CI or a person: no committed bpos.toml names a `test`."
@@ -61,7 +61,8 @@ def settle(job: Job, checkout: Checkout | None, since: str, commit: str | None) 
         with checkout.opened(job.id, with_work=True) as workspace:
             instruments = _instruments(job, workspace, contract, policy)
             if reviews(job.procedure):
-                instruments.change = change_since(checkout.root, fork_point(checkout.root, since), checkout.head)
+                fork = fork_point(checkout.root, since, checkout.head)
+                instruments.change = change_since(checkout.root, fork, checkout.head)
             _weigh(job, instruments, before, weakened, checkout.doubt(job.at))
             checkout.mark_judged(workspace)
     except SetupError as error:

@@ -158,3 +158,12 @@ def test_over_stdio_the_pages_are_synced_and_committed_work_passes_on_its_tests(
         ended = agent("report_result", job=agent.answer(stage)["job"])
     assert (ended["outcome"], ended["score"], ended["gate"], ended["commit"]) == (1, None, "commit", made)
     assert memory.job(ended["job"]).context == {"repo": "shop"}
+
+
+def test_a_review_needs_a_change_to_review(agent, memory, repo, name):
+    write_pages(repo / "pages" / name, skillset="start: a", a="reads: [change]")
+    memory.sync(repo / "pages")
+    terms = {"skillset": name, "objective": "Review it", "model": HAIKU}
+    assert "no change to review" in agent.error("start_job", since="HEAD", **terms)
+    commit(repo)
+    assert agent("start_job", **terms)["route"] == ["a"]
