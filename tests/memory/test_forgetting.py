@@ -72,6 +72,7 @@ def planted(memory, start, name, word):
     later = done(start(), f"{LONG} {word}", "Its own reply")
     recall(memory, later, lesson.id)
     proposal = {"id": name, "skillset": name, "page": "write", "diff": word, "reason": word, "text": word}
+    proposal |= {"kind": "page", "target": "write_2", "version": "old", "becomes": "new"}
     memory.database.run("proposal_add", fields=proposal, job=gater.id, lessons=[lesson.id], jobs=[])
 
     planner, again = done(start("Ship"), reply=word), done(start(word, constraints=word))
