@@ -11,7 +11,7 @@ from typing import Any
 from bpos_graph.errors import SetupError, UnavailableError
 from bpos_graph.runner.models.protocol import Reply
 
-KEYLESS = "or run without a key: bpos run --model local"
+KEYLESS = "or use the local model, which needs no key: --model local"
 
 _TRIES = 5
 _LONGEST_WAIT = 60
