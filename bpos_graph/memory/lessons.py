@@ -115,15 +115,21 @@ def get(memory: "Memory", id: str) -> Lesson:
 def listed(
     memory: "Memory", skillset: str | None = None, status: str | None = None, page: str | None = None, at: When = None
 ) -> list[Lesson]:
-    """Oldest first. A page's include those about all pages. `at` leaves those that were known and true then."""
+    """Oldest first. A page's are all that fit it. `at` leaves those that were known and true then."""
+    page = check.name("page", page)
     rows = memory.database.run(
         "lesson_list",
         skillsets=memory.skillsets() if skillset is None else [memory.skillset(skillset).name],
         statuses=[check.choice("status", status, *STATUSES)] if status else list(STATUSES),
-        page=check.name("page", page),
         at=check.time("at", at),
     )
-    return read(memory, [row["id"] for row in rows])
+    found = read(memory, [row["id"] for row in rows])
+    return [each for each in found if not page or _fits(each, page, memory)]
+
+
+def _fits(lesson: Lesson, name: str, memory: "Memory") -> bool:
+    page = memory.skillset(lesson.skillset).pages.get(name)
+    return lesson.page in ((None, name, page.role, *page.was) if page else (None, name))
 
 
 def add_source(memory: "Memory", id: str, source: Source) -> Lesson:

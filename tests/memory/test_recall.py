@@ -144,3 +144,12 @@ def test_a_skillset_with_no_promoted_lesson_makes_no_more_round_trips(memory, st
     monkeypatch.setattr(memory.database, "run", lambda name, **given: trips.append(name) or run(name, **given))
     work(start(route=["write"]))
     assert trips == ["start", "progress", "record", "append", "weigh"]
+
+
+def test_an_alternative_gets_and_lists_the_lessons_of_the_page_that_it_is_like(memory, name, pages, start, add, eager):
+    shared = add("Be brief.", page="check")
+    memory.sync(pages(**FORK | {"write": "next: [check, check_2]", "check_2": "like: check"}))
+    own = add("Try the empty list.", page="check_2")
+    for page, fitting in {"check": {shared}, "check_2": {shared, own}}.items():
+        assert set(start(route=["write", page], seed=1).agent(2).lessons) == fitting
+        assert {each.id for each in lessons.listed(memory, name, page=page)} == fitting
