@@ -40,7 +40,7 @@ def draw(job: str | None, skillset: str | None, limit: int, model: str | None) -
             _show_decisions(decisions)
             drawn += 1
     if not drawn:
-        click.echo("No refusal or repaired failure is left to draw from.")
+        click.echo("No refusal or repaired failure is left to draw from. Each is drawn from only once.")
     elif drawn == limit:
         click.echo(f"Stopped at --limit {limit}. Run it again for any more.")
 
@@ -100,7 +100,11 @@ def list_(skillset: str | None, status: str | None, page: str | None, at: str | 
     if as_json:
         return print_json([asdict(each) | {"weight": weights.get(each.id)} for each in found])
     if not found:
-        return click.echo("No lessons. `bpos lesson draw` and `bpos lesson add` make them.")
+        return click.echo(
+            "No lesson matches."
+            if status or page or at
+            else "No lesson is promoted, held or kept. `bpos lesson draw` and `bpos lesson add` make them."
+        )
     grid = table("id", "status", ">weight", "for", "")
     for each in found:
         grid.add_row(*map(text, (each.id[:8], each.status, share(weights.get(each.id)), _scope(each), each.text)))
@@ -179,7 +183,8 @@ def _show_decisions(decisions: "list[Decision] | None") -> None:
     from bpos_graph.cli.terminal import harmless
 
     if not decisions:
-        click.echo("  The model gave no usable answer." if decisions is None else "  It teaches nothing.")
+        why = "The model gave no usable answer." if decisions is None else "The model found no lesson in it."
+        click.echo(f"  {why} To give one in your own words: bpos lesson add NOTE")
     for outcome, text, scores, it in decisions or []:
         marks = f" ({sum(scores)} of 9)" if scores else ""
         click.echo(harmless(f"  {outcome.capitalize()}{marks}: {text}"))
@@ -192,6 +197,7 @@ def _show_decisions(decisions: "list[Decision] | None") -> None:
         else:
             why = f", since {it.reason}" if it.reason else ""
             advice = f"Not in use{why}. To use it: bpos lesson approve {it.id[:8]}"
+            advice += "\n    That supersedes what it contradicts, unless you add --keep-both." * bool(it.contradicts)
         click.echo(harmless(f"    {advice}"))
 
 
