@@ -40,7 +40,8 @@ def forget(jobs: tuple[str, ...], before: str | None, skillset: str | None, yes:
         found = memory.forget(ids, before=date, skillset=skillset, dry_run=not yes)
         if as_json:
             return print_json({"removed": yes, **asdict(found)})
-        _show(memory, found, "Forgot" if yes else "Would forget")
+        pages = _pages_from(memory, found)
+        _show(memory, found, pages, "Forgot" if yes else "Would forget")
         if found.is_empty:
             return None
         if not yes:
@@ -48,8 +49,9 @@ def forget(jobs: tuple[str, ...], before: str | None, skillset: str | None, yes:
                 raise click.ClickException("Nothing was removed. To do that, add --yes.")
             click.confirm("Forget this? It can't be undone.", abort=True)
             memory.forget(ids, before=date, skillset=skillset)
+        gone = "Apart from what stays, it" if pages or found.shared or found.running else "It"
         click.echo(
-            "It is gone from the graph. Neo4j's files, git and backups may still hold it: see docs/forgetting.md."
+            f"{gone} is gone from the graph. Neo4j's files, git and backups may still hold it: see docs/forgetting.md."
         )
     return None
 
@@ -58,8 +60,16 @@ def _is_at_a_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _show(memory: "bpos.Memory", found: "Forgotten", heading: str) -> None:
+def _pages_from(memory: "bpos.Memory", found: "Forgotten") -> list[str]:
+    from bpos_graph.lessons import proposals
+
+    cited = [proposals.get(memory, id) for id in found.proposals]
+    return [f"{each.skillset}/{each.target}.md" for each in cited if each.kind == "page" and each.written_at]
+
+
+def _show(memory: "bpos.Memory", found: "Forgotten", pages: list[str], heading: str) -> None:
     from bpos_graph.cli.terminal import console, one_line, plural, text
+    from bpos_graph.memory import lessons
     from bpos_graph.memory.forgotten import TEXT
 
     screen = console()
@@ -68,20 +78,22 @@ def _show(memory: "bpos.Memory", found: "Forgotten", heading: str) -> None:
         if count:
             screen.print(text(f"  {plural(count, noun)}{rest}"))
         for id in (ids or [])[:MOST_LISTED]:
-            objective = one_line(memory.job(id).objective)[:70] if noun.endswith("job") else ""
-            screen.print(text(f"    {id}", (f"  {objective}" * (objective not in ("", TEXT)), "dim")))
+            words = memory.job(id).objective if noun.endswith("job") else ""
+            words = one_line(lessons.get(memory, id).text if noun == "lesson" else words)[:70]
+            screen.print(text(f"    {id}", (f"  {words}" * (words not in ("", TEXT)), "dim")))
         if ids and count > MOST_LISTED:
             screen.print(f"    and {count - MOST_LISTED:,} more, which --json lists")
 
     screen.print(text(("There is nothing to forget." if found.is_empty else heading, "bold")))
     line(len(found.jobs), "job", ": the contract, reasons, diffs, test output and findings", found.jobs)
-    line(len(found.quoting), "other job", " that got this text: all of the same", found.quoting)
+    line(len(found.quoting), "other job", " that got this text, forgotten whole", found.quoting)
     line(found.turns, "turn", ": the prompts, replies, reasoning and tool calls")
     line(len(found.lessons), "lesson", " drawn from it", found.lessons)
     line(found.prompts, "later prompt", " with such a lesson")
     line(len(found.proposals), "proposal", " drawn from it", found.proposals)
     line(len(found.sprints), "sprint", ": its part of the plan and log", found.sprints)
-    if found.shared or found.running:
+    if pages or found.shared or found.running:
         screen.print(text(("Stays", "bold")))
+    line(len(pages), "page", " from such a proposal, which may repeat the text, and the prompts made from it", pages)
     line(found.shared, "long prompt", " that other turns share word for word")
     line(len(found.running), "running job", " with old turns", found.running)

@@ -9,12 +9,14 @@ from bpos_graph.bridges.runs import import_runs
 from bpos_graph.cli import forgetting as command
 from bpos_graph.errors import ConflictError, InputError
 from bpos_graph.graph.values import from_properties
+from bpos_graph.lessons import proposals
 from bpos_graph.memory import forgetting, lessons, moving, recent
 from bpos_graph.memory.forgotten import TEXT
 from bpos_graph.memory.lessons import Source
 from bpos_graph.sprints.board import Board
 from bpos_graph.sprints.sprint import Sprint
 from tests.goals import goal, sprint
+from tests.lessoning import store_lessons
 from tests.memory.fork import TODAY, ago, weights
 
 LONG = "long " * 500
@@ -247,3 +249,19 @@ def test_the_command_removes_nothing_without_a_yes(connected, start, word, monke
     assert job.summary.objective == word
     assert run(input="y\n").exit_code == 0
     assert job.summary.objective == TEXT
+
+
+def test_the_command_names_the_page_that_an_accepted_proposal_leaves(connected, memory, name, pages):
+    memory.sync(pages(skillset="start: a", a=""))
+    job = store_lessons(memory, name)
+    job.observe(0)
+
+    def run(*arguments):
+        return CliRunner().invoke(command.forget, [job.id, *arguments], catch_exceptions=False).output
+
+    assert "Round money up." in run() and "Stays" not in run()
+    proposals.accept(memory, f"{name}-proposal", "ana")
+    memory.database.run_text("MATCH (p:Proposal {id: $id}) SET p.written_at = datetime()", {"id": f"{name}-proposal"})
+    said = run("--yes")
+    assert f"{name}/a_2.md" in said.partition("Stays")[2]
+    assert "Apart from what stays" in said
