@@ -144,7 +144,9 @@ def _case(memory: "bpos.Memory", proposal: "Proposal") -> list[tuple[str, str]]:
     from bpos_graph.wording import dollars
 
     lines = [(proposal.reason or "", ""), ("", ""), ("Evidence", "bold")]
-    lines += [(f"  lesson {id[:8]}  {one_line(lessons.get(memory, id).text)}", "") for id in proposal.lessons]
+    for it in (lessons.get(memory, id) for id in proposal.lessons):
+        since = f"  (since {it.status})" * (it.status != "promoted")
+        lines.append((f"  lesson {it.id[:8]}  {one_line(it.text)}{since}", ""))
     for job in map(memory.job, proposal.jobs):
         why = next((each.reason for each in reversed(job.observations) if each.standing and each.reason), "")
         lines.append((f"  job    {job.id[:8]}  {one_line(job.objective)[:80]}{why and ': '}{one_line(why)}", ""))

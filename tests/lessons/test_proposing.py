@@ -113,3 +113,9 @@ def test_the_doctor_names_a_loser_only_on_enough_evidence(memory, pages, name, c
     assert "Move a_2.md over a.md" in words
     [following] = memory.sync(pages(skillset="start: a", a="was: a_2"))
     assert (memory.stage(following.name, "a").results.jobs, list(doctor.alternatives(folder))) == (30, [])
+
+
+def test_evidence_that_has_since_been_rejected_is_marked(memory, ask, connected):
+    made = ask(prose(NEW))
+    lessons.reject(memory, made.lessons[0], "ann")
+    assert "Try the empty list.  (since rejected)" in CliRunner().invoke(main, ["propose", "--show", made.id]).output
