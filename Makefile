@@ -16,7 +16,7 @@ system_install = $(or $(SYSTEM_INSTALL),$(error Install $(1) with your system's 
 # Debian and Ubuntu ship a Python that can't put pip in a virtual environment until this is installed.
 MISSING_VENV = $(shell $(PYTHON) -c 'import ensurepip' 2>/dev/null || $(PYTHON) -c 'import sys; print("python3.%d-venv" % sys.version_info[1])')
 
-.PHONY: install demo explore notebooks test lint constraints bubblewrap
+.PHONY: install demo explore notebooks test test-all lint constraints bubblewrap
 .NOTPARALLEL:
 
 install: .venv/has-core .venv/has-dev
@@ -30,8 +30,9 @@ explore: .venv/has-core
 notebooks: install
 	$(BIN)/jupyter lab notebooks
 
-test: install .venv/has-local bubblewrap
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+test: MARKS = not slow
+test test-all: install .venv/has-local bubblewrap
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -m "$(MARKS)"
 
 lint: install .venv/has-local
 	$(BIN)/ruff check .
