@@ -1,12 +1,12 @@
 """A repo's `bpos.toml`."""
 
-import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
+from bpos_graph import sizes
 from bpos_graph.errors import InputError
+from bpos_graph.wording import suggest
 
 FILENAME = "bpos.toml"
 
@@ -45,7 +45,9 @@ def _up_to_root(start: Path) -> list[Path]:
 
 def _read(file: Path) -> Settings:
     try:
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        table = sizes.toml(sizes.read_bytes(file, sizes.MAX_TOML_BYTES))
+    except InputError:
+        raise
     except (OSError, ValueError) as error:
         raise InputError(f"{file}: can't be read as TOML in UTF-8: {error}.") from error
     server = table.pop("neo4j", {})
@@ -64,8 +66,6 @@ def _read(file: Path) -> Settings:
 def _check(file: Path, table: dict[str, object], keys: Collection[str], prefix: str = "") -> None:
     for key, value in table.items():
         if key not in keys:
-            close = get_close_matches(key, keys, n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"The keys are {', '.join(keys)}."
-            raise InputError(f"{file}: unknown key {prefix + key!r}. {hint}")
+            raise InputError(f"{file}: unknown key {prefix + key!r}. {suggest(key, keys)}")
         if not isinstance(value, str) or not value.strip():
             raise InputError(f"{file}: {prefix + key!r} must be some text in quotes, not {value!r}.")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that points from a wrong name to the nearest right one, or to them all."""
     names = sorted(known)
-    if close := difflib.get_close_matches(name.lower(), names, n=1):
+    if close := difflib.get_close_matches(name[:200].lower(), names, n=1):
         return f"Did you mean {close[0]!r}?"
     if not names:
         return "There are none."
@@ -16,7 +16,10 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def brief(value: object) -> str:
     """A value as it can stand in a one-line message."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):
+        return f"a vast {type(value).__name__}"
     return text if len(text) <= 80 else f"{text[:77]}…"
 
 

@@ -12,6 +12,7 @@ from bpos_graph.errors import BposError, InputError
 BLOCK = 2
 """Claude Code lets the call run after any other exit code, and after a timeout."""
 MOST_SECONDS = 20
+MAX_BYTES = 32_000_000
 LAG_SECONDS = 3
 
 
@@ -19,9 +20,9 @@ def main() -> int:
     if sys.argv[1:] == ["gate"]:
         signal.signal(signal.SIGALRM, _give_up)
         signal.alarm(MOST_SECONDS)
-        return gate(sys.stdin.buffer.read())
+        return gate(sys.stdin.buffer.read(MAX_BYTES + 1))
     if sys.argv[1:] == ["capture"]:
-        return capture(sys.stdin.buffer.read())
+        return capture(sys.stdin.buffer.read(MAX_BYTES + 1))
     print("Usage: bpos-hook gate|capture, with a hook's JSON on stdin. See `bpos init --claude-code`.", file=sys.stderr)
     return BLOCK
 
@@ -33,7 +34,7 @@ def gate(stdin: bytes) -> int:
         from bpos_graph.policy.files import check_write
         from bpos_graph.policy.rules import Policy, root_of
 
-        event = json.loads(stdin)
+        event = _event(stdin)
         tool, folder = _text(event, "tool_name"), Path(_text(event, "cwd"))
         root = root_of(Path(os.environ.get("CLAUDE_PROJECT_DIR") or folder))
         if tool == "Bash":
@@ -62,7 +63,7 @@ def capture(stdin: bytes) -> int:
 
     with open(log("capture.log"), "w") as output:  # noqa: PTH123
         try:
-            transcript = Path(_text(json.loads(stdin), "transcript_path")).expanduser().absolute()
+            transcript = Path(_text(_event(stdin), "transcript_path")).expanduser().absolute()
         except ValueError as error:
             for file in (output, sys.stderr):
                 print(f"No transcript was captured: {error}", file=file)
@@ -77,6 +78,12 @@ def capture(stdin: bytes) -> int:
             start_new_session=True,
         )
     return 0
+
+
+def _event(stdin: bytes) -> Any:
+    if len(stdin) > MAX_BYTES:
+        raise InputError(f"The hook's input is larger than the limit of {MAX_BYTES:,} bytes. Do it in parts.")
+    return json.loads(stdin)
 
 
 def _text(event: Any, key: str) -> str:

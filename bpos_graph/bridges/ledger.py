@@ -3,6 +3,7 @@
 import json
 import os
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
@@ -49,7 +50,7 @@ def import_ledger(
 
 def _check_whole(path: Path) -> None:
     with logs.opened(path) as file:
-        lines = (line for line in file if not line.isspace())
+        lines = _lines(path, file)
         header, last, records = _object(next(lines, "")), "", -1
         if header.get("kind") != HEADER["kind"]:
             raise InputError(
@@ -61,6 +62,14 @@ def _check_whole(path: Path) -> None:
             last, records = line, records + 1
     if _object(last) != {"kind": END, "records": records}:
         raise InputError(f"{path} is cut off, or has lost or gained lines, so nothing was imported. Export it again.")
+
+
+def _lines(path: Path, file: TextIO) -> Iterator[str]:
+    for number, line in enumerate(logs.raw_lines(file), 1):
+        if len(line) > logs.MAX_VALUE:
+            raise InputError(f"{path}:{number}: {logs.TOO_LONG} Nothing was imported.")
+        if not line.isspace():
+            yield line
 
 
 def _object(line: str) -> dict[str, Any]:

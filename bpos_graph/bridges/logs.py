@@ -8,7 +8,8 @@ from typing import Any, TextIO
 from bpos_graph.errors import InputError
 
 CHUNK = 1 << 20
-MAX_VALUE = 256 * CHUNK
+MAX_VALUE = 256_000_000
+TOO_LONG = f"this is longer than the limit of {MAX_VALUE:,} characters."
 
 Problem = Callable[[int, str], None]
 
@@ -20,15 +21,23 @@ def opened(path: Path) -> TextIO:
         raise InputError(f"{path}: {error.strerror}. Name a file that can be read.") from None
 
 
+def raw_lines(file: TextIO) -> Iterator[str]:
+    """One past the limit comes cut just past it. It may never end, so the caller stops there."""
+    return iter(lambda: file.readline(MAX_VALUE + 1), "")
+
+
 def lines(path: Path, problem: Problem) -> Iterator[tuple[int, Any]]:
     """Each line's number and value."""
     with opened(path) as file:
-        for number, line in enumerate(file, 1):
+        for number, line in enumerate(raw_lines(file), 1):
+            if len(line) > MAX_VALUE:
+                return problem(number, f"{TOO_LONG} The rest of the file was left out.")
             try:
                 if not line.isspace():
                     yield number, json.loads(_whole(line))
             except (ValueError, RecursionError) as error:
                 problem(number, _why(error) + " It may be half written; import it again later." * (line[-1] != "\n"))
+    return None
 
 
 def values(path: Path, problem: Problem) -> Iterator[tuple[int, Any]]:
@@ -44,7 +53,9 @@ def values(path: Path, problem: Problem) -> Iterator[tuple[int, Any]]:
                 value, end = decode(text, start)
                 _whole(text[start:end])
             except (ValueError, RecursionError) as error:
-                if len(text) - start < MAX_VALUE and (more := file.read(max(CHUNK, len(text) - start))):
+                if (size := len(text) - start) >= MAX_VALUE:
+                    return problem(number, f"{TOO_LONG} The rest of the file was left out.")
+                if more := file.read(min(max(CHUNK, size), MAX_VALUE - size)):
                     text, start = text[start:] + more, 0
                     continue
                 return problem(number, f"{_why(error)} The rest of the file was left out.")

@@ -10,6 +10,7 @@ from bpos_graph.errors import InputError
 from bpos_graph.memory.turns import LONG_PROMPT
 from bpos_graph.wording import brief
 
+MAX_PARTS = 1000
 AFTER = "[after the reply]"
 LISTS = "messages", "traj", "trajectory", "conversation"
 DATES = "at", "timestamp", "created_at", "created", "started_at"
@@ -165,7 +166,11 @@ def _facts(message: dict[str, Any]) -> dict[str, Any]:
 
 def _fill(reply: Reply, message: dict[str, Any]) -> Reply:
     others = [{"thinking": message[key]} for key in ("reasoning_content", "reasoning") if message.get(key)]
-    for block in [*others, *blocks(message.get("content")), *blocks(message.get("refusal"))]:
+    parts = [*others, *blocks(message.get("content")), *blocks(message.get("refusal"))]
+    calls = blocks(message.get("tool_calls")) + blocks(message.get("function_call"))
+    if len(parts) + len(calls) + len(reply.texts) + len(reply.thoughts) + len(reply.calls) > MAX_PARTS:
+        raise InputError(f"a reply has more than the limit of {MAX_PARTS:,} blocks and tool calls. Split it.")
+    for block in parts:
         if block.get("type") in ("tool_use", "server_tool_use", "function_call"):
             if block not in reply.calls:
                 reply.calls.append(block)
@@ -173,7 +178,6 @@ def _fill(reply: Reply, message: dict[str, Any]) -> Reply:
             _extend(reply.thoughts, words(block.get("thinking") or block.get("summary")))
         else:
             _extend(reply.texts, _text(block))
-    calls = blocks(message.get("tool_calls")) + blocks(message.get("function_call"))
     reply.calls += [call for call in calls if call not in reply.calls]
     reply.stage = message.get("stage", reply.stage)
     return reply

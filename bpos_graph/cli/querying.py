@@ -79,8 +79,12 @@ def query(
 
 
 def _read(file: BinaryIO) -> str:
+    from bpos_graph.memory.arguments import MAX_TEXT
+
+    if len(content := file.read(MAX_TEXT + 1)) > MAX_TEXT:
+        raise click.UsageError(f"The query is larger than the limit of {MAX_TEXT:,} bytes. Shorten it.")
     try:
-        return file.read().decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise click.UsageError("The query isn't UTF-8 text. Save it as UTF-8.") from None
 

@@ -45,7 +45,7 @@ def stances(text: str) -> dict[str, bool]:
     """The stems that name something, in order, each with whether the text is for it or against it."""
     found: dict[str, bool] = {}
     is_for = True
-    for token in _TOKEN.findall(re.sub("['\u2019]s\\b", "", re.sub("\\w+n['\u2019]t\\b", "not", text.lower()))):
+    for token in _TOKEN.findall(re.sub("['\u2019]s\\b", "", re.sub("\\b\\w+n['\u2019]t\\b", "not", text.lower()))):
         if token in _TURNING.split():
             is_for = not is_for
         elif token in ",;:.!?" or token == "but":

@@ -12,11 +12,15 @@ from typing import Any
 
 from bpos_graph.errors import InputError
 from bpos_graph.graph.values import storable
+from bpos_graph.sizes import MAX_JSON_DEPTH, is_too_deep
 from bpos_graph.wording import brief
 
 MAX_NAME = 200
 MAX_TEXT = 32_000_000
+MAX_ITEMS = 1000
 MAX_LABELS = 50
+MAX_LABEL = 2000
+MAX_LESSON = 10_000
 MAX_COUNT = 10**15
 MAX_LEAD = timedelta(days=2)
 """How far ahead a write may be dated. A wrong time zone is out by less."""
@@ -36,13 +40,13 @@ def digest(*arguments: object) -> str:
     return hashlib.sha256(json.dumps(arguments, default=str, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def text(argument: str, value: object, required: bool = False) -> Any:
+def text(argument: str, value: object, required: bool = False, most: int = MAX_TEXT) -> Any:
     if value is None and not required:
         return None
     if not isinstance(value, str) or (required and not value.strip()):
         raise InputError(f"{argument} should be text{' that is not empty' * required}, not {brief(value)}.")
-    if len(value) > MAX_TEXT:
-        raise InputError(f"{argument} has {len(value):,} characters, and the limit is {MAX_TEXT:,}. Shorten it.")
+    if len(value) > most:
+        raise InputError(f"{argument} has {len(value):,} characters, and the limit is {most:,}. Shorten it.")
     return str.__str__(value)  # Plain str() gives an enum's name in place of its text.
 
 
@@ -50,21 +54,23 @@ def name(argument: str, value: object, required: bool = False) -> Any:
     """Short text that serves as a key."""
     if value is None and not required:
         return None
-    clean = text(argument, value, required=True)
-    if len(clean) > MAX_NAME:
-        raise InputError(f"{argument} has {len(clean):,} characters, and the limit is {MAX_NAME}. Shorten it.")
+    clean = text(argument, value, required=True, most=MAX_NAME)
     if storable(clean) != clean:
         raise InputError(f"{argument} {brief(clean)} holds half of a character. Use whole ones.")
     return clean
 
 
-def texts(argument: str, values: object) -> list[str]:
+def texts(argument: str, values: object, most: int = MAX_ITEMS) -> list[str]:
     """A list of text, for which a single item may stand."""
     if values is None or isinstance(values, str):
         values = [] if values is None else [values]
     if not isinstance(values, Collection) or isinstance(values, Mapping | bytes):
         raise InputError(f"{argument} should be a list of text, not {brief(values)}.")
+    if len(values) > most:
+        raise InputError(f"{argument} has {len(values):,} items, and the limit is {most:,}. Keep those that matter.")
     items = [text(f"each of {argument}", value, required=True) for value in values]
+    if (size := sum(map(len, items))) > MAX_TEXT:
+        raise InputError(f"{argument} has {size:,} characters in all, and the limit is {MAX_TEXT:,}. Shorten it.")
     return sorted(items) if isinstance(values, set | frozenset) else items
 
 
@@ -126,8 +132,9 @@ def pairs(argument: str, values: object) -> dict[str, Scalar]:
         raise InputError(f"{argument} has {len(values):,} keys, and the limit is {MAX_LABELS}. Keep those that matter.")
     for key, value in values.items():
         name(f"a key of {argument}", key, required=True)
-        if not isinstance(value, Scalar) or len(str(value)) > 10 * MAX_NAME:
-            what = f"text of up to {10 * MAX_NAME:,} characters, a number or a boolean"
+        is_vast = isinstance(value, int) and value.bit_length() > 4 * MAX_LABEL  # More than str() will write.
+        if not isinstance(value, Scalar) or is_vast or len(str(value)) > MAX_LABEL:
+            what = f"text of up to {MAX_LABEL:,} characters, a number or a boolean"
             raise InputError(f"{argument}[{key!r}] should be {what}, not {brief(value)}.")
     return dict(sorted(values.items()))
 
@@ -142,7 +149,10 @@ def as_json(argument: str, value: Any) -> Any:
     """Nested values, as JSON would give them back."""
     if value is None:
         return None
+    if is_too_deep(value):
+        raise InputError(f"{argument} nests past the limit of {MAX_JSON_DEPTH} levels. Flatten it.")
     try:
-        return json.loads(text(argument, json.dumps(value, ensure_ascii=False)))
-    except (TypeError, RecursionError, ValueError) as error:
+        written = json.dumps(value, ensure_ascii=False)
+    except (TypeError, ValueError) as error:
         raise InputError(f"{argument} should hold only what JSON can: {error}") from None
+    return json.loads(text(argument, written))

@@ -81,7 +81,7 @@ def add(
     fields: dict[str, Any] = {
         "id": check.name("id", id) or check.new_id(),
         "skillset": skillset,
-        "text": storable(memory.mask(check.text("text", text, required=True))),
+        "text": storable(memory.mask(check.text("text", text, required=True, most=check.MAX_LESSON))),
         "page": page,
         "context": list(check.labels(memory.mask(check.texts("context", context)))),
         "status": check.choice("status", status, *LIVE),

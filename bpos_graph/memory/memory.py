@@ -321,7 +321,7 @@ class Memory:
         self, jobs: Names = None, *, before: When = None, skillset: str | None = None, dry_run: bool = False
     ) -> Forgotten:
         """Remove these jobs' text, or that of all turns `before` a date, wherever it went. Counts and weights stay."""
-        ids, date = [self.job(id).id for id in check.texts("jobs", jobs)], check.time("before", before)
+        ids, date = [self.job(id).id for id in check.texts("jobs", jobs, check.MAX_COUNT)], check.time("before", before)
         if bool(ids) == bool(date) or (skillset is not None and not date):
             raise InputError("forget needs either jobs, or a date `before`, which a skillset may narrow.")
         return forget(self.database, ids, date, None if skillset is None else self.skillset(skillset).name, dry_run)

@@ -96,7 +96,7 @@ class Loading:
                 if record["kind"] not in self._kinds:
                     raise InputError("this release knows no such kind of record. Upgrade bpos-graph.")
                 yield from self._kinds[record["kind"]](record)
-            except (ValueError, LookupError, TypeError, AttributeError) as error:
+            except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
                 problem = error if isinstance(error, InputError) else f"it is damaged ({error!r})."
                 label = record.get("id") or record.get("name") or record.get("job")
                 report(f"The {record.get('kind')} record of {brief(label)} was left out: {problem}")
@@ -130,6 +130,8 @@ class Loading:
         name, versions, graphs = check.name("name", record["name"], required=True), {}, []
         for each in record["versions"]:
             skillset = Skillset.from_json(json.dumps(self._mask(json.loads(each["definition"]))))
+            if excess := skillset.excess():
+                raise InputError(excess)
             stored = self._database.run("procedure", skillset=name, version=skillset.version)
             if skillset.name != name:
                 raise InputError(f"its version {skillset.version} is of another skillset, {brief(skillset.name)}.")

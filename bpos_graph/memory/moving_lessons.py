@@ -35,6 +35,7 @@ class Lessons:
         self._rows: dict[str, list[Fields]] = {"lessons": [], "proposals": [], "shown": []}
 
     def lesson(self, said: Mapping[str, Any], may_promote: bool) -> None:
+        check.text("text", said["text"], most=check.MAX_LESSON)
         lesson = self._texts(said, ["text"], ["reason"]) | self._decided(said, *STATUSES)
         lesson |= {name: check.count(name, said.get(name), most=3) for name in _SCORES} | {
             "page": check.name("page", said.get("page")),
@@ -122,4 +123,4 @@ class Lessons:
 
 
 def _ids(name: str, values: object) -> list[str]:
-    return [check.name(f"each of {name}", id) for id in check.texts(name, values)]
+    return [check.name(f"each of {name}", id) for id in check.texts(name, values, check.MAX_COUNT)]

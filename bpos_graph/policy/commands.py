@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from bpos_graph.errors import AgentError
+from bpos_graph.policy.effort import Effort
 from bpos_graph.policy.files import check_delete, check_tree, check_write, places
 from bpos_graph.policy.listing import ask_git, listed
 from bpos_graph.policy.rules import Policy
@@ -21,6 +22,8 @@ def check_command(policy: Policy, command: str, folder: Path, *, has_git: bool =
         _Check(policy, has_git).script(command, folder)
     except AgentError:
         raise
+    except RecursionError:
+        raise AgentError("The command can't be checked, as it nests or chains too deep. Split it.") from None
     except Exception as error:
         raise AgentError(f"The command can't be checked ({type(error).__name__}). Write it more simply.") from error
 
@@ -29,9 +32,10 @@ class _Check:
     def __init__(self, policy: Policy, has_git: bool) -> None:
         self.policy, self.has_git = policy, has_git
         self.written: list[Path] = []
+        self.effort = Effort()
 
     def script(self, command: str, folder: Path) -> None:
-        for call in Shell(folder).calls(command):
+        for call in Shell(folder, self.effort).calls(command):
             self._call(call)
 
     def _call(self, call: Call) -> None:
@@ -70,12 +74,14 @@ class _Check:
 
     def _write(self, folder: Path, words: list[str], whole: bool = False) -> None:
         for word in words:
+            self.effort.spend()
             for path in places(self.policy, folder, word):
                 (check_tree if whole else check_write)(self.policy, path)
                 self.written.append(path)
 
     def _delete(self, folder: Path, words: list[str]) -> None:
         for word in words:
+            self.effort.spend()
             check_delete(self.policy, folder, word)
 
     def _copy(self, program: str, words: list[str], folder: Path) -> None:

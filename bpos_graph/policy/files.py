@@ -10,6 +10,8 @@ from bpos_graph.policy.listing import listed
 from bpos_graph.policy.rules import Policy
 from bpos_graph.policy.words import UNKNOWN
 
+MAX_PATH = 4096
+
 _IN_HOME = (".claude/settings.json", ".claude/CLAUDE.md", ".claude.json", ".gitconfig")
 _ISSUED = (
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]{0,100}"
@@ -18,6 +20,7 @@ _ISSUED = (
 
 
 def check_write(policy: Policy, path: Path) -> None:
+    _check_length(str(path))
     for name in policy.governed(_names(policy, path)):
         raise _governed(name)
     if os.path.realpath(path) in [os.path.realpath(Path.home() / name) for name in _IN_HOME]:
@@ -68,10 +71,16 @@ def places(policy: Policy, folder: Path, word: str) -> list[Path]:
     """The paths that a word may name. An unknown folder may be the repo, and an unknown part of a name anything."""
     if not word.strip(UNKNOWN):
         return []
+    _check_length(str(folder / word))
     if word.startswith(f"{UNKNOWN}/"):
         folder, word = policy.root, word[2:].lstrip("/")
     pattern = glob.escape(word).replace(UNKNOWN, "*")
     return [folder / name for name in [word, *(glob.glob(pattern, root_dir=folder) if UNKNOWN in word else [])]]  # noqa: PTH207
+
+
+def _check_length(path: str) -> None:
+    if len(path) > MAX_PATH:
+        raise AgentError(f"A path has {len(path):,} characters, and the limit is {MAX_PATH:,}. Use a shorter one.")
 
 
 def _governed(name: str) -> AgentError:

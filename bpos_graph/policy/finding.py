@@ -15,10 +15,11 @@ def found(words: list[str], folder: Path) -> list[str]:
     words = list(takewhile(lambda word: word not in _ACTIONS, words))
     wanted: list[tuple[str, str]] = []
     unwanted: list[tuple[str, str]] = []
+    has_or = "-o" in words
     for at, (test, pattern) in enumerate(pairwise(words)):
         if test in ("-name", "-iname", "-path", "-ipath"):
             is_negated = words[at - 1] in ("!", "-not") or words[at + 2 : at + 3] == ["-prune"]
-            is_alone = "-o" not in words and words[at - 1] not in ("!", "-not")
+            is_alone = not has_or and words[at - 1] not in ("!", "-not")
             (unwanted if is_negated and not is_alone else wanted).append((test, pattern))
     if not wanted:
         return starts

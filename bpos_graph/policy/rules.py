@@ -1,15 +1,16 @@
 """A repo's `bpos-policy.toml`: what agents may not do."""
 
 import os
-import tomllib
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bpos_graph import sizes
 from bpos_graph.errors import InputError
 
 FILENAME = "bpos-policy.toml"
+MAX_PATTERNS = 1000
 
 PROTECTED = ("/.git", "!/.git/*.lock", "/.env")
 GOVERNANCE = (
@@ -39,7 +40,11 @@ class Policy(NamedTuple):
     def read(cls, root: Path) -> "Policy":
         """The policy as it stands in a working copy, or the defaults if it has none."""
         root = root.resolve()
-        return cls.parse(root, lambda name: (root / name).read_bytes() if os.path.lexists(root / name) else b"")
+
+        def load(name: str) -> bytes:
+            return sizes.read_bytes(root / name, sizes.MAX_TOML_BYTES) if os.path.lexists(root / name) else b""
+
+        return cls.parse(root, load)
 
     @classmethod
     def parse(cls, root: Path, load: Callable[[str], bytes]) -> "Policy":
@@ -47,6 +52,8 @@ class Policy(NamedTuple):
         table = _table(root / FILENAME, load)
         stated = {key: _checked(root / FILENAME, key, value) for key, value in table.items()}
         policy, pages = cls(root, **stated), _table(root / "bpos.toml", load).get("pages")
+        if "\0" in str(pages):
+            raise InputError(f"{root / 'bpos.toml'}: 'pages' holds a NUL, which no folder's name can. Remove it.")
         usual = root / "pages"
         # Many web apps have a `pages` folder of their own.
         if pages is None and usual.is_dir() and not any([*usual.glob("skillset.md"), *usual.glob("*/skillset.md")]):
@@ -92,7 +99,9 @@ def root_of(folder: Path) -> Path:
 
 def _table(file: Path, load: Callable[[str], bytes]) -> dict[str, Any]:
     try:
-        return tomllib.loads(load(file.name).decode("utf-8-sig"))
+        return sizes.toml(load(file.name))
+    except InputError:
+        raise
     except (OSError, ValueError) as error:
         raise InputError(f"{file}: can't be read as TOML in UTF-8: {error}.") from error
 
@@ -111,6 +120,8 @@ def _checked(file: Path, key: str, value: Any) -> Any:
         return value
     if not isinstance(value, list) or not all(isinstance(each, str) and _is_pattern(each) for each in value):
         raise InputError(f'{file}: {key!r} must list paths in the repo, as in ["/data", "*.db"], not {value!r}.')
+    if len(value) > MAX_PATTERNS:
+        raise InputError(f"{file}: {key!r} has {len(value):,} paths, and the limit is {MAX_PATTERNS:,}. Use `*`.")
     return (*defaults[key], *value)
 
 

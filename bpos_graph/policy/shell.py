@@ -11,8 +11,12 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from bpos_graph.errors import AgentError
+from bpos_graph.policy.effort import Effort
 from bpos_graph.policy.rules import root_of
 from bpos_graph.policy.words import UNKNOWN, expand, options, quoted, unquoted
+
+MAX_COMMAND = 100_000
+MAX_SHELLS = 50
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
 PREFIXES = {
@@ -46,11 +50,19 @@ class Call(NamedTuple):
 class Shell:
     """Follows the folder, the variables and the last output, as far as the text tells them."""
 
-    def __init__(self, folder: Path, variables: dict[str, str] | None = None, output: str = UNKNOWN) -> None:
-        self.folder, self.output = folder, output
+    def __init__(self, folder: Path, effort: Effort, variables: dict[str, str] | None = None, depth: int = 0) -> None:
+        if depth > MAX_SHELLS:
+            raise AgentError(f"The command nests past the limit of {MAX_SHELLS} shells. Write it more simply.")
+        self.folder, self.output, self._effort, self._depth = folder, UNKNOWN, effort, depth
         self.variables = dict(variables or os.environ) | {"PWD": str(folder)}
+        self._substituted: dict[Node, str] = {}
+        effort.spend(len(self.variables))
 
     def calls(self, command: str) -> Iterator[Call]:
+        if len(command) > MAX_COMMAND:
+            size = f"{len(command):,} characters, and the limit is {MAX_COMMAND:,}"
+            raise AgentError(f"The command has {size}. Put long text in a file.")
+        self._effort.spend(len(command))
         # The grammar would join a line that starts with a backslash to the one before.
         command = command.replace("\n\\", "\n \\")
         tree = Parser(_BASH).parse(command.encode()).root_node
@@ -62,6 +74,7 @@ class Shell:
 
     def run(self, words: list[str], stdin: str = UNKNOWN) -> Iterator[Call]:
         """The calls that a list of words comes to, once prefixes such as `sudo` and `sh -c` are seen through."""
+        self._effort.spend(sum(map(len, words)) + 10 * len(words) + len(stdin) + len(str(self.folder)))
         self.output = UNKNOWN
         if not words:
             return
@@ -74,8 +87,10 @@ class Shell:
             given = options(rest, "-o -O", in_order=True)
             if given.has("-c") or not given.operands:
                 script, *arguments = given.operands or [stdin]
-                variables = self.variables | {str(number): word for number, word in enumerate(arguments)}
-                yield from Shell(self.folder, variables | {"@": " ".join(arguments[1:])}).calls(script)
+                shell = self._copy()
+                shell.variables |= {str(number): word for number, word in enumerate(arguments)}
+                shell.variables["@"] = " ".join(arguments[1:])
+                yield from shell.calls(script)
         elif program == "eval":
             yield from self.calls(" ".join(rest))
         elif program == "trap":
@@ -102,10 +117,10 @@ class Shell:
             while words and re.match(r"\w+=|-$", words[0]):
                 words.pop(0)
             folder = self.folder.joinpath(*given.values("--chdir", "-C" if program == "env" else "-D"))
-            shell = Shell(folder, self.variables)
+            shell = self._copy(folder)
         if program == "xargs" and given.has("-I"):
             for line in stdin.splitlines():
-                yield from shell.run([word.replace(given.values("-I")[0], line) for word in words])
+                yield from shell.run(self._filled(words, given.values("-I")[0], line))
         else:
             yield from shell.run([*words, *stdin.split()] if program == "xargs" and words else words, stdin)
 
@@ -119,8 +134,12 @@ class Shell:
             if word in ("-exec", "-execdir", "-ok"):
                 end = next((end for end in range(start, len(words)) if words[end] in (";", "+")), len(words))
                 for name in names or [f"{os.devnull}/nothing"]:
-                    yield from self._copy().run([each.replace("{}", name) for each in words[start:end]])
+                    yield from self._copy().run(self._filled(words[start:end], "{}", name))
         self.output = output
+
+    def _filled(self, words: list[str], mark: str, text: str) -> list[str]:
+        self._effort.spend(len(text) * sum(word.count(mark) for word in words))
+        return [word.replace(mark, text) for word in words]
 
     def _printed(self, program: str, words: list[str], stdin: str) -> str:
         match program, options(words).operands:
@@ -142,6 +161,7 @@ class Shell:
 
     def _visit(self, node: Node, stdin: str = UNKNOWN, more: tuple[Node, ...] = ()) -> Iterator[Call]:
         """`more` are the words after a redirection, which the grammar doesn't give to their command."""
+        self._effort.spend()
         children = node.named_children
         if node.type in ("command", "redirected_statement"):
             yield from self._command(node, stdin, more)
@@ -169,7 +189,7 @@ class Shell:
 
     def _command(self, node: Node, stdin: str, more: tuple[Node, ...]) -> Iterator[Call]:
         redirects = [child for child in node.named_children if child.type.endswith("_redirect")]
-        parts = [child for child in node.named_children if child not in redirects]
+        parts = [child for child in node.named_children if not child.type.endswith("_redirect")]
         targets, following = [], []
         for redirect in redirects:
             if redirect.type == "file_redirect":
@@ -208,15 +228,20 @@ class Shell:
                 yield from self._copy().calls(command)
 
     def _inside(self, *nodes: Node) -> Iterator[Call]:
-        """The calls in these words' substitutions."""
+        """The calls in these words' substitutions, whose outputs are kept for `_text`."""
         for node in nodes:
-            yield from self._copy()._visit(node) if node.type in _SUBSHELLS else self._inside(*node.named_children)
+            self._effort.spend()
+            if node.type in _SUBSHELLS:
+                yield from (shell := self._copy())._visit(node)
+                self._substituted[node] = shell.output
+            else:
+                yield from self._inside(*node.named_children)
 
     def _words(self, nodes: list[Node]) -> list[str]:
-        return [word for node in nodes for word in expand(self._text(node), self.folder)]
+        return [word for node in nodes for word in expand(self._text(node), self.folder, self._effort)]
 
     def _text(self, node: Node) -> str:
-        source = _source(node)
+        self._effort.spend(len(source := _source(node)))
         match node.type:
             case "word" | "number" | "string_content":
                 escape = r'(?s)\\([$`"\\\n])' if node.type == "string_content" else r"(?s)\\(.)"
@@ -237,15 +262,15 @@ class Shell:
                 return "".join(self._text(child) for child in node.children)
             case "simple_expansion" | "expansion":
                 if parts := re.fullmatch(r"(\s*)\$\{?(\w+|@)(?::?[-=]([^$]*)|:?\?.*)?\}?", source):
-                    return parts[1] + self.variables.get(parts[2], (parts[3] or UNKNOWN).removesuffix("}"))
+                    value = self.variables.get(parts[2], (parts[3] or UNKNOWN).removesuffix("}"))
+                    self._effort.spend(len(value))
+                    return parts[1] + value
             case "command_substitution":
-                shell = self._copy()
-                list(shell._visit(node))
-                return source[: len(source) - len(source.lstrip())] + shell.output
+                return source[: len(source) - len(source.lstrip())] + self._substituted[node]
         return UNKNOWN if node.is_named else source
 
-    def _copy(self) -> "Shell":
-        return Shell(self.folder, self.variables)
+    def _copy(self, folder: Path | None = None) -> "Shell":
+        return Shell(folder or self.folder, self._effort, self.variables, self._depth + 1)
 
 
 def _source(node: Node) -> str:

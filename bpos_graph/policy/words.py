@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bpos_graph.errors import AgentError
+from bpos_graph.policy.effort import Effort
 
 UNKNOWN = "\ue000"
 """Stands for text that only running the command would tell."""
 MOST_WORDS = 5000
+MAX_GLOB = 1000
 
 _SPECIAL = " \t\n*?[{},~"
 _HIDDEN = "".join(chr(0xE001 + number) for number in range(len(_SPECIAL)))
@@ -28,16 +30,19 @@ def unquoted(text: str) -> str:
     return text.translate(_UNQUOTE)
 
 
-def expand(text: str, folder: Path) -> list[str]:
+def expand(text: str, folder: Path, effort: Effort) -> list[str]:
     """Split at spaces, then expand braces, `~` and globs."""
     pending, words = text.split() or [""], []
     while pending:
         word = pending.pop(0)
-        if braces := re.search(r"\{([^{}]*,[^{}]*)\}", word):
+        if braces := re.search(r"\{([^{},]*+,[^{}]*+)\}", word):
+            effort.spend(braces[1].count(",") * (len(word) - len(braces[0])) + len(word))
             pending[:0] = [word[: braces.start()] + each + word[braces.end() :] for each in braces[1].split(",")]
         else:
             word = re.sub(r"^~(?=/|$)", lambda _: quoted(str(Path.home())), word)
-            found = glob.iglob(word.translate(_GLOB), root_dir=folder) if re.search(r"[*?\[]", word) else ()  # noqa: PTH207
+            if (is_glob := re.search(r"[*?\[]", word)) and len(word) > MAX_GLOB:
+                raise AgentError(f"A word with *, ? or [ is over the limit of {MAX_GLOB:,} characters. Quote it.")
+            found = glob.iglob(word.translate(_GLOB), root_dir=folder) if is_glob else ()  # noqa: PTH207
             words += sorted(islice(found, MOST_WORDS)) or [unquoted(word)]
         if len(pending) + len(words) > MOST_WORDS:
             raise AgentError(f"A word expands to more than {MOST_WORDS:,}, too many to check. Name their folder.")

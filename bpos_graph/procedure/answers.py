@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bpos_graph.errors import AgentError
+from bpos_graph.sizes import MAX_JSON_DEPTH, is_too_deep
 
 _FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n(.*)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 _AFTER_PROSE = re.compile(r'[^{\["]*+(\{.*\})', re.DOTALL)
@@ -16,9 +17,13 @@ def parse(text: str) -> Any:
     fenced = None if text.lstrip().startswith(("{", "[")) else _FENCED.search(text)
     try:
         found = fenced or _AFTER_PROSE.match(text)
-        return json.loads(found[1] if found else text, strict=False)
-    except (ValueError, RecursionError) as error:
+        if not is_too_deep(value := json.loads(found[1] if found else text, strict=False)):
+            return value
+    except ValueError as error:
         raise AgentError(f"The answer isn't JSON: {error}.") from None
+    except RecursionError:
+        pass
+    raise AgentError(f"The answer isn't JSON that nests within the limit of {MAX_JSON_DEPTH} levels.")
 
 
 def validate(value: Any, schema: Mapping[str, Any]) -> None:
@@ -27,7 +32,11 @@ def validate(value: Any, schema: Mapping[str, Any]) -> None:
 
     # With an empty registry, no `$ref` is ever fetched.
     validator = validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
-    if error := exceptions.best_match(validator.iter_errors(value)):
+    try:
+        error = exceptions.best_match(validator.iter_errors(value))
+    except RecursionError:
+        raise AgentError("It can't be checked: it nests too deep, or a $ref of its schema leads to itself.") from None
+    if error:
         message = error.message if len(error.message) < 400 else f"{error.message[:150]} … {error.message[-200:]}"
         raise AgentError(f"It breaks its schema at {error.json_path}: {message}")
 
@@ -42,11 +51,14 @@ def schema_problem(schema: Any) -> str | None:
         validators.validator_for(schema, Draft202012Validator).check_schema(schema)
         resolver = Registry().resolver_with_root(jsonschema.DRAFT202012.create_resource(schema))
         for reference in _references(schema):
-            resolver.lookup(reference)
+            if not isinstance(resolver.lookup(reference).contents, dict | bool):
+                return f"$ref {reference!r} points to something that isn't a schema."
     except SchemaError as error:
         return f"at {error.json_path}, {error.message}."
     except exceptions.Unresolvable as error:
         return f"$ref {error.ref!r} points to nothing in this schema."
+    except (RecursionError, OverflowError):
+        return "it nests too deep, or a pattern in it repeats too often. Write it more simply."
     except (ValueError, TypeError):
         return "a $ref or $id is malformed. Write one as in '#/$defs/name'."
     return None

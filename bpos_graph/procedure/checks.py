@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 import networkx as nx
 
 from bpos_graph.procedure.answers import schema_problem
-from bpos_graph.procedure.document import Document
+from bpos_graph.procedure.document import MOST_PROBLEMS, Document
 from bpos_graph.procedure.shipped import CHECKS, INSTRUMENTS, SCHEMAS
 from bpos_graph.procedure.skillset import END, JUDGE, START, Page, Skillset
 from bpos_graph.wording import brief, suggest
@@ -17,12 +18,14 @@ MODEL_FORMS = "A model id is claude-…, openai:NAME or local:REPO."
 
 def problems(skillset: Skillset, head: Document, documents: Mapping[str, Document]) -> Iterator[str]:
     yield from _head(skillset, head)
+    heirs = {former: page.name for page in reversed(skillset.pages.values()) for former in page.was}
     for page in [*skillset.pages.values(), skillset.judge]:
-        for check in (_name, _models, _instruments, _output):
+        yield from _name(skillset, page, documents[page.name], heirs)
+        for check in (_models, _instruments, _output):
             yield from check(skillset, page, documents[page.name])
     yield from _judge(skillset.judge, documents[JUDGE])
     # A misspelt link also strands a page; naming both would bury the cause.
-    yield from list(_targets(skillset, head, documents)) or _shape(skillset, documents)
+    yield from list(islice(_targets(skillset, head, documents), MOST_PROBLEMS)) or _shape(skillset, documents)
 
 
 def in_order(skillset: Skillset) -> list[str]:
@@ -33,7 +36,7 @@ def in_order(skillset: Skillset) -> list[str]:
 
 def _roles(skillset: Skillset) -> "nx.DiGraph[str]":
     """The links, with each page and its alternatives taken as one."""
-    return nx.relabel_nodes(_graph(skillset), {page.name: page.role for page in skillset.pages.values()})
+    return nx.DiGraph(nx.relabel_nodes(_graph(skillset), {page.name: page.role for page in skillset.pages.values()}))
 
 
 def _graph(skillset: Skillset) -> "nx.DiGraph[str]":
@@ -55,15 +58,14 @@ def _head(skillset: Skillset, head: Document) -> Iterator[str]:
             yield head.problem(f"{name!r} can't name an instrument. {advice}", "instruments", name)
 
 
-def _name(skillset: Skillset, page: Page, document: Document) -> Iterator[str]:
+def _name(skillset: Skillset, page: Page, document: Document, heirs: Mapping[str, str]) -> Iterator[str]:
     if page.name in (START, END) or "@" in page.name or not page.name.isprintable():
         yield document.problem("a page's name can't be 'start' or 'end', or hold '@' or a control code. Rename it.")
     for former in page.was:
-        heirs = [other.name for other in skillset.pages.values() if former in other.was]
-        if former in (START, END, *skillset.pages):
+        if former in (START, END) or former in skillset.pages:
             yield document.problem(f"{former!r} is still in use, so it isn't a former name. Remove one.", "was")
-        elif heirs and heirs[0] != page.name:
-            yield document.problem(f"{heirs[0]!r} was {former!r} too. Evidence can follow only one page.", "was")
+        elif heirs.get(former, page.name) != page.name:
+            yield document.problem(f"{heirs[former]!r} was {former!r} too. Evidence can follow only one page.", "was")
 
 
 def _models(skillset: Skillset, page: Page, document: Document) -> Iterator[str]:
@@ -74,7 +76,7 @@ def _models(skillset: Skillset, page: Page, document: Document) -> Iterator[str]
 
 
 def _instruments(skillset: Skillset, page: Page, document: Document) -> Iterator[str]:
-    known = [*INSTRUMENTS, *skillset.instruments]
+    known = {*INSTRUMENTS, *skillset.instruments}
     named = {"reads": page.reads, "instruments": page.instruments, "until": [page.until] if page.until else []}
     for key, names in named.items():
         for index, name in enumerate(names):
@@ -105,8 +107,8 @@ def _judge(judge: Page, document: Document) -> Iterator[str]:
 
 
 def _targets(skillset: Skillset, head: Document, documents: Mapping[str, Document]) -> Iterator[str]:
-    links = [(head, "start", skillset.start, list(skillset.pages))]
-    links += [(documents[page.name], "next", page.next, [*skillset.pages, END]) for page in skillset.pages.values()]
+    links = [(head, "start", skillset.start, set(skillset.pages))]
+    links += [(documents[page.name], "next", page.next, {*skillset.pages, END}) for page in skillset.pages.values()]
     for document, key, names, known in links:
         for index, name in enumerate(names):
             if name == JUDGE:

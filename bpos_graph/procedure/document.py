@@ -7,18 +7,24 @@ from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from bpos_graph.errors import InputError
+from bpos_graph.sizes import read_bytes
 from bpos_graph.wording import brief, suggest
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 50
+MAX_NAMES = 1000
+MOST_PROBLEMS = 50
 
+_TOO_INVOLVED = f"aliases, and nesting past {MAX_DEPTH} levels, aren't read. Write it out plainly."
 _NUMBER_SIGN = re.compile(r" #\d")
 
-Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Names = Annotated[
+    list[str], Field(max_length=MAX_NAMES), BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
 """A list, for which a single item may stand."""
 Place = tuple[str | int, ...]
 
@@ -39,9 +45,7 @@ F = TypeVar("F", bound=Form)
 
 def read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}:1: the file is larger than the limit of {MAX_BYTES:,} bytes. Split it.")
-        return path.read_text(encoding="utf-8-sig")
+        return read_bytes(path, MAX_BYTES).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: this isn't UTF-8 text. Save the file as UTF-8.") from None
@@ -64,8 +68,11 @@ class Document:
             advice = "Put quotes round a value that holds ': ' or starts with a symbol, and indent with spaces."
             line = first_line + (mark.line if mark else 0)
             raise InputError(f"{path}:{line}: this isn't valid YAML ({error.problem}). {advice}") from None
-        except (yaml.YAMLError, RecursionError):
-            raise InputError(f"{path}:{first_line}: the YAML holds a control character or nests too deep.") from None
+        except RecursionError:
+            raise InputError(f"{path}:{first_line}: {_TOO_INVOLVED}") from None
+        except (yaml.YAMLError, ValueError, OverflowError):
+            problem = "the YAML holds a control character, or an escape that is no character. Remove it."
+            raise InputError(f"{path}:{first_line}: {problem}") from None
         self.values = (self._value(root, ()) if root else None) or {}
 
     def problem(self, message: str, *place: str | int) -> str:
@@ -78,11 +85,13 @@ class Document:
         try:
             return form.model_validate(self.values)
         except ValidationError as error:
-            problems = (self.problem(explain(detail, form), *detail["loc"]) for detail in error.errors())
+            details = error.errors()[:MOST_PROBLEMS]
+            problems = (self.problem(explain(detail, form), *detail["loc"]) for detail in details)
             raise InputError("\n".join(problems)) from None
 
     def _value(self, node: yaml.Node, place: Place) -> Any:
         self._lines.setdefault(place, self._first_line + node.start_mark.line)
+        self._admit(node, place)
         is_typed = len(place) > 1 and place[0] in self._typed
         if isinstance(node, yaml.ScalarNode):
             # YAML reads `! grep TODO` as `grep TODO`, and `Ticket #12` as `Ticket`.
@@ -91,21 +100,26 @@ class Document:
                 message = f"YAML would drop {'all from the #' if is_cut else 'the !'}. Put quotes round the value."
                 raise InputError(self.problem(message, *place))
             return _scalar(node, is_typed)
-        if id(node) in self._seen or len(place) > MAX_DEPTH:
-            message = f"aliases, and nesting past {MAX_DEPTH} levels, aren't read. Write it out plainly."
-            raise InputError(self.problem(message, *place))
-        self._seen.add(id(node))
         if isinstance(node, yaml.SequenceNode):
             return [self._value(item, (*place, index)) for index, item in enumerate(node.value)]
         values = {}
         for key, item in node.value:
-            name, line = str(key.value), self._first_line + key.start_mark.line
+            self._admit(key, place)
+            name, line = key.value, self._first_line + key.start_mark.line
+            if not isinstance(name, str):
+                raise InputError(f"{self.path}:{line}: a key should be text. Put quotes round what is in brackets.")
             if name in values:
                 first = self._lines[*place, name]
                 raise InputError(f"{self.path}:{line}: duplicate key {name!r}, also on line {first}. Keep one.")
             self._lines[*place, name] = line
             values[name] = self._value(item, (*place, name))
         return values if place else {name: value for name, value in values.items() if value is not None}
+
+    def _admit(self, node: yaml.Node, place: Place) -> None:
+        """With aliases, even of text, a small file could stand for gigabytes."""
+        if id(node) in self._seen or len(place) > MAX_DEPTH:
+            raise InputError(self.problem(_TOO_INVOLVED, *place))
+        self._seen.add(id(node))
 
 
 def _scalar(node: yaml.ScalarNode, is_typed: bool) -> Any:
@@ -132,6 +146,9 @@ def explain(detail: ErrorDetails, form: type[Form]) -> str:
             return f"{key or 'the YAML'} should be `key: value` pairs, not {brief(detail['input'])}."
         case "string_type":
             return f"{key} should be text, not {brief(detail['input'])}. Put quotes round text that holds ': '."
+        case "too_long":
+            sizes = detail["ctx"]
+            return f"{key} has {len(detail['input']):,} items, and the limit is {sizes['max_length']:,}. Keep fewer."
         case "too_short" | "string_too_short":
             return f"{key} is empty. Give it a value."
     return f"{key} {detail['msg'].removeprefix('Input ')}, not {brief(detail['input'])}."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,12 +11,23 @@ from pydantic import Field
 
 from bpos_graph.errors import InputError, PageError
 from bpos_graph.procedure import checks
-from bpos_graph.procedure.document import Document, Form, Names, read_text
+from bpos_graph.procedure.document import MAX_BYTES, MOST_PROBLEMS, Document, Form, Names, read_text
 from bpos_graph.procedure.shipped import SCHEMAS
-from bpos_graph.procedure.skillset import END, JUDGE, LESSON_TOKENS, Instrument, Page, Skillset, fingerprint
+from bpos_graph.procedure.skillset import (
+    END,
+    JUDGE,
+    LESSON_TOKENS,
+    MAX_PAGES,
+    Instrument,
+    Page,
+    Skillset,
+    fingerprint,
+    too_many,
+)
 
 HEAD = "skillset.md"
 SHIPPED_JUDGE = Path(__file__).with_name("judge.md")
+MAX_SKILLSET_BYTES = 5_000_000
 
 FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 T = TypeVar("T")
@@ -94,6 +106,12 @@ def _skillset(folder: Path) -> Skillset:
         raise PageError(f"{folder / HEAD}: missing. A folder of pages needs one, with `start:` naming a first page.")
     [(head, rules, form)] = _each(_head, [folder / HEAD])
     paths = {JUDGE: SHIPPED_JUDGE} | {path.stem: path for path in _pages_in(folder) if path.name != HEAD}
+    if len(paths) - 1 > MAX_PAGES:
+        raise PageError(head.problem(too_many(len(paths) - 1, "pages", MAX_PAGES)))
+    # One file that is too large by itself is named when it is read.
+    sizes = (min(path.stat().st_size, MAX_BYTES) for path in _pages_in(folder) if path.is_file())
+    if (size := sum(sizes)) > MAX_SKILLSET_BYTES:
+        raise PageError(head.problem(too_many(size, "bytes of pages", MAX_SKILLSET_BYTES)))
     read = _each(lambda path: _page(path, list(form.models)), paths.values())
     pages = {page.name: page for page, _ in read}
     judge = pages.pop(JUDGE)
@@ -112,7 +130,10 @@ def _skillset(folder: Path) -> Skillset:
         lesson_tokens=form.lesson_tokens,
         stability=form.stability,
     )
-    if problems := list(checks.problems(skillset, head, {page.name: document for page, document in read})):
+    if excess := skillset.excess():
+        raise PageError(head.problem(excess))
+    documents = {page.name: document for page, document in read}
+    if problems := list(islice(checks.problems(skillset, head, documents), MOST_PROBLEMS)):
         raise PageError("\n".join(problems))
     return replace(skillset, pages={name: pages[name] for name in checks.in_order(skillset)})
 
@@ -147,6 +168,8 @@ def _page(path: Path, aliases: list[str]) -> tuple[Page, Document]:
 
 def _split(path: Path) -> tuple[Document, str]:
     """A file's front matter and its prose."""
+    if path.is_fifo():
+        raise InputError(f"{path}: this is a pipe, which may never end. Put a file in its place.")
     text = read_text(path)
     if match := FRONT_MATTER.match(text):
         return Document(path, match[2], match[1].count("\n") + 1, typed=["output"]), text[match.end() :].strip()

@@ -11,11 +11,16 @@ if TYPE_CHECKING:
 
 START, END, JUDGE = "start", "end", "judge"
 LESSON_TOKENS = 400
+MAX_PAGES, MAX_STAGES, MAX_LINKS = 200, 500, 10_000
 
 
 def fingerprint(*content: object) -> str:
     """A short hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def too_many(count: int, what: str, most: int) -> str:
+    return f"the skillset has {count:,} {what}, and the limit is {most:,}. Split it."
 
 
 @dataclass(frozen=True)
@@ -99,10 +104,18 @@ class Skillset:
     def links(self) -> list[tuple[str, str]]:
         """Every (source, target), in the order of the stages."""
         targets = {name: stage.page.name for name, stage in self.stages.items()} | {END: END}
-        sources = {START: self.start} | {name: stage.page.next for name, stage in self.stages.items()}
+        sources = {START: set(self.start)} | {name: set(stage.page.next) for name, stage in self.stages.items()}
         return [
             (source, target) for source, pages in sources.items() for target, page in targets.items() if page in pages
         ]
+
+    def excess(self) -> str | None:
+        """The first limit that it passes. Each count is safe to take once those before it are within theirs."""
+        if len(self.pages) > MAX_PAGES:
+            return too_many(len(self.pages), "pages", MAX_PAGES)
+        if (stages := sum(len(page.models) or 1 for page in self.pages.values())) > MAX_STAGES:
+            return too_many(stages, "stages (a stage is a page on a model)", MAX_STAGES)
+        return too_many(len(self.links), "links", MAX_LINKS) if len(self.links) > MAX_LINKS else None
 
     @cached_property
     def renamed(self) -> dict[str, str]:

@@ -10,13 +10,13 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
 from bpos_graph.errors import InputError
-from bpos_graph.procedure.document import Document, Form, Names, Place, explain, read_text
+from bpos_graph.procedure.document import MOST_PROBLEMS, Document, Form, Names, Place, explain, read_text
 from bpos_graph.runner.contract import Contract
+from bpos_graph.sizes import MAX_JSON_DEPTH, is_too_deep
 from bpos_graph.sprints.outline import Problem, outline_problems
 from bpos_graph.wording import brief, suggest
 
 MOST_TEXT = 20_000
-MOST_PROBLEMS = 50
 
 
 class PlannedJob(Contract):
@@ -78,6 +78,8 @@ class Blueprint(Form):
 
     @classmethod
     def _checked(cls, terms: Any, document: Document | None) -> Self:
+        if is_too_deep(terms):
+            raise InputError(f"The blueprint nests past the limit of {MAX_JSON_DEPTH} levels. Write it out plainly.")
         values = _plain(terms)
         try:
             blueprint = cls.model_validate(values)

@@ -1,6 +1,7 @@
 """Find a skill's steps, where its headings really are one procedure."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ STEPS = "<!-- The stages go here. -->"
 """Where the steps stood among the rules, so that an export can put them back."""
 
 _STEP = re.compile(r"[\W_]*(?:step|phase|stage)[ -]*(\d{1,3}(?:\.\d{1,3})?)([a-z]?)\b(.*)", re.IGNORECASE | re.DOTALL)
+_EXAMPLE = re.compile(r"\W*(\w+ )?examples?\b", re.IGNORECASE)
 _NO_PAGE = {START, END, JUDGE, "skillset", "readme"}
 
 
@@ -53,7 +55,7 @@ def split(body: str) -> tuple[str, dict[str, str]]:
 
 def _steps(outline: list[Heading]) -> dict[Heading, re.Match[str]]:
     """The outermost steps. Numbers that start again are several procedures, of which a job wants only one."""
-    found = {each: match for each in outline if (match := _STEP.match(each.title)) and not _is_example(each, outline)}
+    found = {each: match for each in _outside_examples(outline) if (match := _STEP.match(each.title))}
     for level in range(1, 7):
         steps = {heading: match for heading, match in found.items() if heading.level == level}
         if len(steps) > 1:
@@ -62,7 +64,11 @@ def _steps(outline: list[Heading]) -> dict[Heading, re.Match[str]]:
     return {}
 
 
-def _is_example(heading: Heading, outline: list[Heading]) -> bool:
-    above = (each for each in reversed(outline) if each.line < heading.line and each.level < heading.level)
-    parent = next(above, None)
-    return bool(parent and parent.level > 1 and re.match(r"\W*(\w+ )?examples?\b", parent.title, re.IGNORECASE))
+def _outside_examples(outline: list[Heading]) -> Iterator[Heading]:
+    """The headings whose parent isn't an example's."""
+    is_example: dict[int, bool] = {}
+    for heading in outline:
+        is_example = {level: said for level, said in is_example.items() if level < heading.level}
+        if not (is_example and is_example[max(is_example)]):
+            yield heading
+        is_example[heading.level] = heading.level > 1 and bool(_EXAMPLE.match(heading.title))

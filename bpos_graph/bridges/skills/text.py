@@ -36,16 +36,16 @@ def read_fields(text: str) -> dict[str, str]:
     entries = [(LOOSE, loose.strip())] if loose.strip() else []
     for key, written in zip(rest[::2], rest[1::2], strict=True):
         entries.append((key, _value(key, written)) if key else (LOOSE, written.strip()))
-    fields: dict[str, str] = {}
+    fields: dict[str, list[str]] = {}
     for key, value in entries:
-        fields[key] = f"{fields[key]}\n{value}" if key in fields else value
-    return fields
+        fields.setdefault(key, []).append(value)
+    return {key: "\n".join(values) for key, values in fields.items()}
 
 
 def _value(key: str, written: str) -> str:
     """What YAML makes of it, where that is text and nothing is dropped. Otherwise, what was written."""
     entry = f"key: {written.lstrip(' ')}"
-    with suppress(yaml.YAMLError, RecursionError, ValueError):
+    with suppress(yaml.YAMLError, RecursionError, ValueError, OverflowError):
         [root] = yaml.compose_all(entry, yaml.BaseLoader)
         [(_, node)] = root.value
         is_cut = entry[node.end_mark.index :].strip() or re.match(r"\s*([!&#]|[|>].*#)", written)
@@ -53,7 +53,7 @@ def _value(key: str, written: str) -> str:
             return str(node.value).strip()
         if key == "allowed-tools" and isinstance(node, yaml.SequenceNode) and not is_cut and "#" not in written:
             with suppress(TypeError):
-                return " ".join(item.value for item in node.value)
+                return " ".join(item.value for item in dict.fromkeys(node.value))  # An alias is the same node again.
     return textwrap.dedent(written).strip()
 
 
