@@ -8,6 +8,10 @@ from pathlib import Path
 
 from bpos_graph.errors import BposError, InputError, SetupError
 
+IDENTITY = {"user.name": "bpos", "user.email": "bpos@localhost"}
+AS_BPOS = tuple(word for key, value in IDENTITY.items() for word in ("-c", f"{key}={value}"))
+"""Git's options for a commit that is ours, and no person's."""
+
 _SETTINGS = (
     "color.ui=false",
     "core.fsmonitor=false",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bpos_graph.errors import UnavailableError
 from bpos_graph.memory.arguments import new_id
-from bpos_graph.runner.git import GitError, git
+from bpos_graph.runner.git import AS_BPOS, GitError, git
 from bpos_graph.runner.locks import BusyError
 
 SECONDS = 600
@@ -69,5 +69,4 @@ class Relay:
 
 
 def unique_commit(repo: Path, tree: str, *parents: str) -> str:
-    identity = "-c", "user.name=bpos", "-c", "user.email=bpos@localhost"
-    return git(repo, *identity, "commit-tree", tree, *parents, "-m", f"Marker {new_id()}")
+    return git(repo, *AS_BPOS, "commit-tree", tree, *parents, "-m", f"Marker {new_id()}")

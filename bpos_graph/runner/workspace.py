@@ -16,12 +16,21 @@ from filelock import FileLock
 
 from bpos_graph.errors import ConflictError, NotFoundError
 from bpos_graph.paths import home
-from bpos_graph.runner.git import common_dir, find_commit, git, git_paths, repo_root, set_ref, submodules
+from bpos_graph.runner.git import (
+    AS_BPOS,
+    IDENTITY,
+    common_dir,
+    find_commit,
+    git,
+    git_paths,
+    repo_root,
+    set_ref,
+    submodules,
+)
 from bpos_graph.runner.relay import Relay
 
 _CHANGES = {"A": "added", "D": "deleted"}
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
-_IDENTITY = {"user.name": "bpos", "user.email": "bpos@localhost"}
 _SAFE_FILTERS = {"lfs", "git-crypt"}
 
 
@@ -58,8 +67,7 @@ class Workspace:
     def snapshot(self, paths: Iterable[str], turn: int) -> None:
         """Keep these paths as they now are, and no others, as the work of this turn."""
         tree = _stage(self.path, paths, self._options)
-        identity = [word for key, value in _IDENTITY.items() for word in ("-c", f"{key}={value}")]
-        commit = git(self.repo, *identity, "commit-tree", tree, "-p", self.tip(), "-m", f"Turn {turn}")
+        commit = git(self.repo, *AS_BPOS, "commit-tree", tree, "-p", self.tip(), "-m", f"Turn {turn}")
         git(self.repo, "update-ref", self.ref, commit)
         self._git("update-ref", "--no-deref", "HEAD", commit)
 
@@ -138,7 +146,7 @@ class Workspace:
             raise NotFoundError(f"{self.repo} has no {self.ref}. Commit the job in the repo where it ran.")
         identity = [
             word
-            for key, fallback in _IDENTITY.items()
+            for key, fallback in IDENTITY.items()
             for word in ("-c", f"{key}={git(self.repo, 'config', key, ok=(0, 1)) or fallback}")
         ]
         label = self.job_id if self.job_id.isprintable() else json.dumps(self.job_id)

@@ -10,7 +10,7 @@ from typing import Self
 
 from bpos_graph.errors import InputError
 from bpos_graph.policy.rules import Policy
-from bpos_graph.runner.git import find_commit, git, head
+from bpos_graph.runner.git import AS_BPOS, find_commit, git, head
 from bpos_graph.runner.workspace import Workspace, working_tree
 from bpos_graph.settings import FILENAME, Settings, settings
 
@@ -97,5 +97,4 @@ class Checkout:
 
 def _snapshot(root: Path, parent: str, message: str) -> str:
     """Commit the files as they are, untracked ones too, and leave the user's index and branches alone."""
-    identity = "-c", "user.name=bpos", "-c", "user.email=bpos@localhost"
-    return git(root, *identity, "commit-tree", working_tree(root), "-p", parent, "-m", message)
+    return git(root, *AS_BPOS, "commit-tree", working_tree(root), "-p", parent, "-m", message)
