@@ -46,7 +46,7 @@ class Walk:
             if self.job.procedure.pages[agent.page].output == "edits":
                 self._apply(answer["edits"])
             elif self.job.procedure.pages[agent.page].output == "blueprint":
-                from bpos_graph.sprints.proposals import check_answer  # Sprints import the runner.
+                from bpos_graph.sprints.answers import check_answer  # Sprints import the runner.
 
                 check_answer(self.job, answer)
 

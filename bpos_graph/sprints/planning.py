@@ -14,8 +14,8 @@ from bpos_graph.procedure.skillset import fingerprint
 from bpos_graph.runner import jobs
 from bpos_graph.runner.events import Watch, unwatched
 from bpos_graph.settings import settings
+from bpos_graph.sprints.answers import as_yaml, blueprint_of
 from bpos_graph.sprints.blueprint import MOST_TEXT
-from bpos_graph.sprints.proposals import as_yaml, proposed
 from bpos_graph.sprints.readiness import plans, works
 
 
@@ -30,7 +30,7 @@ def plan(
     watch: Watch = unwatched,
     **terms: Any,
 ) -> Result:
-    """Run a planning job. If it is accepted, `proposed(result.job)` is its blueprint. `terms` are a contract's."""
+    """Run a planning job. If it is accepted, `blueprint_of(result.job)` is its blueprint. `terms` are a contract's."""
     if not goal.strip() or len(goal) > MOST_TEXT:
         raise InputError(f"The goal should be text of up to {MOST_TEXT:,} characters. Name a file for more detail.")
     folder = Path(pages or settings(Path(repo)).pages)
@@ -58,7 +58,7 @@ def claim(file: Path, force: bool) -> dict[str, str]:
 
 def save(job: Job, claimed: dict[str, Any]) -> Path:
     """It replaces only the very text that it was told to."""
-    file, text = Path(claimed["blueprint"]), as_yaml(proposed(job))
+    file, text = Path(claimed["blueprint"]), as_yaml(blueprint_of(job))
     advice = f"Nothing is lost: `bpos plan --job {job.id} --output FILE` writes the blueprint."
     if file.exists() and (there := read_text(file)) != text and fingerprint(there) != claimed.get("replaces"):
         raise ConflictError(f"{file} has changed since planning began, so it was left as it is. {advice}")

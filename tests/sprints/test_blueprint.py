@@ -6,8 +6,8 @@ import pytest
 import bpos_graph as bpos
 from bpos_graph.paths import SHIPPED
 from bpos_graph.procedure.reading import read_skillsets
+from bpos_graph.sprints.answers import as_yaml
 from bpos_graph.sprints.blueprint import Blueprint, PlannedJob, PlannedSprint
-from bpos_graph.sprints.proposals import as_yaml
 from bpos_graph.sprints.readiness import check_jobs
 
 DOCS = (SHIPPED / "docs/blueprints.md").read_text()

@@ -43,7 +43,7 @@ def check_answer(job: Job, answer: dict[str, Any]) -> None:
         raise AgentError(" ".join(problems))
 
 
-def proposed(job: Job) -> Blueprint:
+def blueprint_of(job: Job) -> Blueprint:
     """The last blueprint that a planning job gave."""
     steps = [step for step, name in enumerate(job.route, 1) if job.procedure.stages[name].page.output == "blueprint"]
     answers = [turn.reply for turn in job.turns if turn.step in steps and turn.outcome == "answered"]
