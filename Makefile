@@ -30,9 +30,10 @@ explore: .venv/has-core
 notebooks: install
 	$(BIN)/jupyter lab notebooks
 
+# Many tests start a Python of their own, which would otherwise compile all that it imports.
 test: MARKS = not slow
 test test-all: install .venv/has-local bubblewrap
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -m "$(MARKS)"
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses 2 --dist loadfile -m "$(MARKS)"
 
 lint: install .venv/has-local
 	$(BIN)/ruff check .

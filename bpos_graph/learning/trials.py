@@ -103,7 +103,7 @@ class Trials:
         return used, left_out
 
     def _force(self, rows: Sequence[Trial], at: float) -> Floats:
-        return np.exp2((np.array([row.at for row in rows]) - at) / self._half_life)
+        return np.asarray(np.exp2((np.array([row.at for row in rows]) - at) / self._half_life))
 
 
 def _trials(trails: Sequence[Trail]) -> list[Trial]:

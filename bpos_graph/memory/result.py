@@ -28,11 +28,8 @@ class Result:
     branch: str | None
     """Where its commit is, if it has one."""
     moves: list[Move]
-
-    @property
-    def answer(self) -> str | None:
-        """The work of a job that changed no file."""
-        return None if self.diff else self.job.answer
+    answer: str | None
+    """The work of a job that changed no file."""
 
     @property
     def is_accepted(self) -> bool:
@@ -47,7 +44,7 @@ class Result:
             return next((getattr(entry, name) for entry in entries if getattr(entry, name)), None)
 
         reviewed = latest("diff") or "", latest("test_output"), latest("findings") or []
-        return cls(job, job.summary, *reviewed, latest("branch"), moves or [])
+        return cls(job, job.summary, *reviewed, latest("branch"), moves or [], None if reviewed[0] else job.answer)
 
 
 def moves(job: Job, before: list[Link], after: list[Link]) -> list[Move]:

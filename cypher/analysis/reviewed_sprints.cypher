@@ -1,4 +1,4 @@
-// Sprints with a person on every job: whether that was asked for, and whether each job really has a verdict.
+// Sprints with a person on every job: whether that was asked for, and whether it was so.
 // `jobs` counts every attempt that started. `unseen` names those with no standing verdict, and `landed_unseen` those of
 // them that reached the branch. The figures are the whole sprint's, repeated for each skillset that its jobs used.
 MATCH (sprint:Sprint)-[has:HAS_JOB]->(job)

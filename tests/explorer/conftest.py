@@ -8,17 +8,18 @@ FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 DIFF = "diff --git a/slug.py b/slug.py\n--- a/slug.py\n+++ b/slug.py\n@@ -1 +1 @@\n-return text\n+return text.lower()\n"
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session, since no other event loop can run in this thread while Playwright's does."""
     chromium = shutil.which("chromium") or pytest.fail("These tests need `chromium` on PATH.")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=FLAGS) as browser:
         yield browser
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def profile(browser):
-    """One for all the tests, so that the explorer's files are fetched once."""
+    """One for all of a file's tests, so that the explorer's files are fetched once."""
     with browser.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce") as profile:
         yield profile
 

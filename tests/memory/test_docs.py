@@ -47,7 +47,7 @@ def test_the_example_pages_pass_and_every_key_instrument_and_schema_is_documente
     for file, text in zip(["skillset.md", "implement.md"], examples("pages", "markdown"), strict=True):
         (folder / file).write_text(text, encoding="utf-8")
     assert "implement@strong" in read_skillsets(folder)[0].stages
-    rows = set(re.findall(r"^\| `(\w+)` \|", doc("pages"), re.MULTILINE))
+    rows = set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", doc("pages"), re.MULTILINE))))
     assert {*PageForm.model_fields, *SkillsetForm.model_fields, *INSTRUMENTS, *SCHEMAS} - rows == set()
 
 

@@ -69,7 +69,8 @@ def planted(memory, start, name, word):
 
     drawer, gater = done(start(said), said, said), done(start(said), said)
     lessons.quoted(memory, drawer.id, jobs=[job.id])
-    lesson = lessons.add(memory, name, word, reason=word, source=Source("refusal", ago(5), job=job.id))
+    # Not promoted, or the jobs below would recall it by chance.
+    lesson = lessons.add(memory, name, word, status="kept", reason=word, source=Source("refusal", ago(5), job=job.id))
     lessons.quoted(memory, gater.id, lessons=[lesson.id])
     later = done(start(), f"{LONG} {word}", "Its own reply")
     recall(memory, later, lesson.id)
@@ -244,7 +245,7 @@ def test_the_command_removes_nothing_without_a_yes(connected, start, word, monke
 
     assert "add --yes" in run(input="y\n").output
     assert json.loads(run("--json").output)["removed"] is False
-    monkeypatch.setattr(command, "_is_at_a_terminal", lambda: True)
+    monkeypatch.setattr("bpos_graph.cli.terminal.is_interactive", lambda: True)
     assert word in run(input="n\n").output
     assert job.summary.objective == word
     assert run(input="y\n").exit_code == 0

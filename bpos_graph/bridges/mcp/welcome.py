@@ -26,7 +26,10 @@ def with_model(folder: Path, model: str) -> dict[Path, str]:
         id = name if name.startswith("claude-") else f"openai:{name}"
         texts["skillset.md"] = _listed(folder / "skillset.md", r"models: *\{(.+)\}", "models: {%s}", f"{alias}: {id}")
     for page in sorted(closed):
-        texts[f"{page}.md"] = _listed(folder / f"{page}.md", r"model: *\[?([^]#\r\n]+)\]?", "model: [%s]", alias)
+        unsaid = f"model: {skillset.pages[page].models[0]}"
+        texts[f"{page}.md"] = _listed(
+            folder / f"{page}.md", r"model: *\[?([^]#\r\n]+)\]?", "model: [%s]", alias, unsaid
+        )
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(folder, Path(scratch, skillset.name), copy_function=shutil.copyfile)
         for file, text in texts.items():
@@ -38,9 +41,11 @@ def with_model(folder: Path, model: str) -> dict[Path, str]:
     return {folder / file: text for file, text in texts.items()}
 
 
-def _listed(file: Path, pattern: str, form: str, item: str) -> str:
+def _listed(file: Path, pattern: str, form: str, item: str, default: str = "") -> str:
     """One line is edited as text, since to write the YAML back would lose its comments."""
     text = file.read_bytes().decode()
+    if default and not re.search(r"(?m)^model *:", text[: max(text.find("\n---"), 0)]):
+        text = re.sub(r"\A\ufeff?---(\r?\n)", lambda opening: f"{opening[0]}{default}{opening[1]}", text)
     found = re.compile(f"(?m)^{pattern}").search(text, 0, max(text.find("\n---"), 0))
     if not found or not found[1].strip():
         raise InputError(f"{file}: its models aren't listed on one line. Add `{item}` to them, and run this again.")
