@@ -85,6 +85,11 @@ class Database:
         except exceptions.Neo4jError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
                 raise SetupError(f"Neo4j at {uri} has no database {database!r}. Check NEO4J_DATABASE.") from None
+            if str(error.code).endswith("TransactionLogError") or "critical error" in str(error.message):
+                raise UnavailableError(
+                    f"Neo4j at {uri} has halted after a failed write, most likely because its disk is full. "
+                    "Make room and restart it (for the embedded server, `bpos down` and `bpos up`)."
+                ) from error
             kind = SetupError if isinstance(error, exceptions.ClientError) else UnavailableError
             cause = str(error.message).partition("\n")[0]
             raise kind(f"Neo4j at {uri} refused a statement: {cause}") from error

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from bpos_graph.errors import ConflictError
@@ -50,21 +50,26 @@ class Ledger:
                 return observation(job.id, stored)
             if before.has_ended and new["kind"] not in _TAKEN_WHEN[before.status]:
                 raise ConflictError(f"Job {job.id} is already {before.status}, so it takes no {new['kind']}.")
-            entry = {**new, **job.walked(new["kind"], progress)}
+            entry = {**(new if at else _last(new, job, before)), **job.walked(new["kind"], progress)}
             after = Standing.of([*entries, entry])
-            for version, revision in self._write(job, entry, entries, after, progress):
-                own = Changed(
-                    job.id, job.route, arguments.labels(job.context), [*entries, entry | {"revision": revision}]
-                )
-                self._follow(job.skillset, version, revision, own)
+            if self._write(job, entry, entries, after, progress):
                 if _finishes(job, entry) and not any(_finishes(job, each) for each in entries):
                     trace(job, entry["at"])
                 return observation(job.id, entry | {"standing": entry["id"] in after.ids})
 
-    def _write(self, job: "Job", entry: Entry, entries: Sequence[Entry], after: Standing, progress: Progress) -> Any:
+    def _write(self, job: "Job", entry: Entry, entries: Sequence[Entry], after: Standing, progress: Progress) -> bool:
+        """False if the job has moved on. The links are refreshed in the same commit, unless others have written."""
+
+        def own(revision: int) -> Changed:
+            return Changed(
+                job.id, job.route, arguments.labels(job.context), [*entries, {**entry, "revision": revision}]
+            )
+
+        learner = self._skillsets.learner(job.skillset, self._skillsets.seen.get(job.skillset, job.procedure.version))
+        ahead = learner.ahead(own)
         summary = after.summary(progress.spent, has_runner=job.runner is not None)
         try:
-            return self._database.run(
+            rows = self._database.run(
                 "append",
                 job=job.id,
                 entry=to_properties({**entry, "micros": None, "at": None}),
@@ -74,9 +79,16 @@ class Ledger:
                 retracted=[each["retracts"] for each in after.entries if each["kind"] == "retraction"],
                 turns=progress.turns,
                 entries=len(entries),
+                links=ahead and ahead.snapshot() | {"version": ahead.skillset.version},
             )
         except DuplicateError:
             raise _taken(entry) from None
+        for version, revision, is_weighed in rows:
+            if ahead and is_weighed:
+                learner.adopt(ahead)
+            else:
+                self._follow(job.skillset, version, revision, own(revision))
+        return bool(rows)
 
     def _follow(self, skillset: str, version: str, revision: int, own: Changed | None) -> None:
         """The graph shows the latest version's links, whichever version the job walked."""
@@ -95,6 +107,12 @@ def _finishes(job: "Job", entry: Entry) -> bool:
 
 def _dated(entry: dict[str, Any]) -> dict[str, Any]:
     return entry | {"micros": arguments.micros(entry["at"])}
+
+
+def _last(new: dict[str, Any], job: "Job", standing: Standing) -> dict[str, Any]:
+    """An entry that was given no date follows its job and all that was said of it, whoever's clock dated those."""
+    at = max(new["at"], job.at, *(entry["at"] + timedelta(microseconds=1) for entry in standing.entries[-1:]))
+    return new if at == new["at"] else _dated(new | {"at": at})
 
 
 def _stored(new: Entry, entries: Sequence[Entry]) -> Entry | None:

@@ -28,6 +28,7 @@ from bpos_graph.memory import (
     verifying,
 )
 from bpos_graph.memory.arguments import Scalar, When
+from bpos_graph.memory.clock import check_clock
 from bpos_graph.memory.contracts import checked_contract
 from bpos_graph.memory.drafts import Draft, Drafting
 from bpos_graph.memory.forgetting import Forgotten, forget
@@ -61,6 +62,7 @@ class Memory:
         self.database = Database(address)
         try:
             migrate(self.database)
+            check_clock(self.database)
         except BaseException:
             self.database.close()
             raise

@@ -1,0 +1,2 @@
+// The server's time, in milliseconds since the epoch.
+RETURN timestamp() AS millis
