@@ -1,7 +1,6 @@
 """Add bpos to a repo's Claude Code settings, leaving the rest of them as they are."""
 
 import json
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -37,20 +36,6 @@ def plan(root: Path) -> dict[Path, str]:
     settings, servers, rules = root / ".claude/settings.json", root / ".mcp.json", root / ".claude/rules/bpos.md"
     texts = {settings: _amended(settings, _add_hooks), servers: _amended(servers, _add_server)}
     return {file: text for file, text in texts.items() if text} | ({} if rules.exists() else {rules: RULES})
-
-
-def write(file: Path, text: str) -> None:
-    """A file is replaced whole or not at all, and keeps its mode and any link to it."""
-    real = file.resolve()
-    draft = real.with_name(f"{real.name}.{os.getpid()}")
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(text.encode(errors="backslashreplace"))
-        if real.exists():
-            draft.chmod(real.stat().st_mode)
-        draft.replace(real)
-    except OSError as error:
-        raise InputError(f"{file}: can't be written ({error.strerror}). Put that right, and run this again.") from None
 
 
 def _amended(file: Path, amend: Callable[[dict[str, Any]], None]) -> str | None:

@@ -6,6 +6,8 @@ import click
 
 from bpos_graph.cli import (
     agents,
+    doctor,
+    exits,
     forgetting,
     history,
     learning,
@@ -36,10 +38,13 @@ class Commands(click.Group):
             from bpos_graph.cli.terminal import harmless
 
             click.echo(harmless(str(error)), err=True)
-            ctx.exit(1)
+            ctx.exit(exits.FAILED)
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for heading, commands in HEADINGS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(f"{each.name:<{width}}", each.get_short_help_str(100)) for each in commands])
 
 
 @click.group("import", commands=[skills.import_skills, history.import_runs, history.import_ledger])
@@ -52,18 +57,22 @@ def write_out() -> None:
     """Write out a skill, or the whole memory."""
 
 
+HEADINGS: dict[str, list[click.Command]] = {
+    "Set up": [pages.init, pages.sync, doctor.doctor],
+    "Run jobs": [running.run, running.resume, running.abandon],
+    "Work a whole goal": [planning.plan, sprints.sprint, working.worker, tidying.tidy],
+    "Decide": [reviewing.review, reviewing.approve, reviewing.refuse, reviewing.retract, observing.observe],
+    "Look": [reading.jobs, reading.show, reading.weights, learning.why, querying.query],
+    "Improve the pages": [lessons.lesson, proposing.propose],
+    "Serve people and agents": [serving.serve, serving.token, agents.mcp],
+    "Look after the memory": [bring_in, write_out, forgetting.forget, learning.verify],
+    "Manage Neo4j": [server.up, server.down, server.status, server.env],
+}
+
+
 @click.group(
     cls=Commands,
-    commands=[
-        *(pages.init, pages.sync, running.run, running.resume, running.abandon),
-        *(planning.plan, sprints.sprint, working.worker, tidying.tidy),
-        *(lessons.lesson, proposing.propose, forgetting.forget),
-        *(reviewing.review, reviewing.approve, reviewing.refuse, reviewing.retract),
-        *(reading.jobs, reading.show, reading.weights, learning.why, learning.verify, querying.query),
-        *(serving.serve, serving.token, agents.mcp, observing.observe, skills.doctor),
-        *(bring_in, write_out),
-        *(server.up, server.down, server.status, server.env),
-    ],
+    commands=[command for commands in HEADINGS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="bpos-graph", message="bpos-graph %(version)s")

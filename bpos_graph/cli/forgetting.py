@@ -1,6 +1,5 @@
 """The command that removes text from the graph."""
 
-import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -27,14 +26,11 @@ def forget(jobs: tuple[str, ...], before: str | None, skillset: str | None, yes:
     It shows what it would remove, and does so only with --yes, or if you agree at a terminal. That can't be undone.
     Counts, costs and weights stay.
     """
-    from bpos_graph.cli.terminal import print_json
+    from bpos_graph.cli.terminal import is_interactive, print_json
 
     if bool(jobs) == bool(before) or (skillset and not before):
         raise click.UsageError("Name jobs, or give --before DATE, which --skillset may narrow.")
-    try:
-        date = options.local_time(before)
-    except click.BadParameter as error:
-        raise click.BadParameter(error.message, param_hint="--before") from None
+    date = options.local_time(before, "--before")
     with bpos.connect() as memory:
         ids = [memory.find(job).id for job in jobs]
         found = memory.forget(ids, before=date, skillset=skillset, dry_run=not yes)
@@ -45,7 +41,7 @@ def forget(jobs: tuple[str, ...], before: str | None, skillset: str | None, yes:
         if found.is_empty:
             return None
         if not yes:
-            if not _is_at_a_terminal():
+            if not is_interactive():
                 raise click.ClickException("Nothing was removed. To do that, add --yes.")
             click.confirm("Forget this? It can't be undone.", abort=True)
             memory.forget(ids, before=date, skillset=skillset)
@@ -54,10 +50,6 @@ def forget(jobs: tuple[str, ...], before: str | None, skillset: str | None, yes:
             f"{gone} is gone from the graph. Neo4j's files, git and backups may still hold it: see docs/forgetting.md."
         )
     return None
-
-
-def _is_at_a_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _pages_from(memory: "bpos.Memory", found: "Forgotten") -> list[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 import bpos_graph as bpos
-from bpos_graph.cli import options
+from bpos_graph.cli import exits, options
 
 if TYPE_CHECKING:
     from bpos_graph.memory.bulk import Report, Written
@@ -89,4 +89,4 @@ def _importing(work: "Callable[[Report], Written]", as_json: bool) -> None:
         added = f"Added {plural(written.jobs, 'job')}, {plural(written.turns, 'turn')} and {entries}."
         completed = f" Brought {plural(written.completed, 'turn')} up to date." * bool(written.completed)
         click.echo(added + completed + f" {plural(problems, 'problem')}: see above." * bool(problems))
-    click.get_current_context().exit(1 if problems else 0)
+    raise SystemExit(exits.FAILED if problems else 0)

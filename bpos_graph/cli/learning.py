@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 import bpos_graph as bpos
-from bpos_graph.cli import options
+from bpos_graph.cli import exits, options
 
 
 @click.command()
@@ -68,4 +68,4 @@ def verify(skillset: str | None, repair: bool, as_json: bool) -> None:
             click.echo("Every weight follows from the ledger.")
         elif any(each.is_repairable for each in remaining):
             click.echo("Put them back with `bpos verify --repair`.")
-    raise SystemExit(1 if remaining else 0)
+    raise SystemExit(exits.FAILED if remaining else 0)

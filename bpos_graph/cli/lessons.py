@@ -89,7 +89,7 @@ def list_(skillset: str | None, status: str | None, page: str | None, at: str | 
     """List the lessons that are promoted, held or kept."""
     from dataclasses import asdict
 
-    from bpos_graph.cli.terminal import console, print_json, share, table, text
+    from bpos_graph.cli.terminal import console, figure, print_json, table, text
     from bpos_graph.memory import lessons
 
     with bpos.connect() as memory:
@@ -107,7 +107,7 @@ def list_(skillset: str | None, status: str | None, page: str | None, at: str | 
         )
     grid = table("id", "status", ">weight", "for", "")
     for each in found:
-        grid.add_row(*map(text, (each.id[:8], each.status, share(weights.get(each.id)), _scope(each), each.text)))
+        grid.add_row(*map(text, (each.id[:8], each.status, figure(weights.get(each.id)), _scope(each), each.text)))
     return console().print(grid)
 
 

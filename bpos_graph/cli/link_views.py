@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from bpos_graph.cli.terminal import one_line, share, table, text, when
+from bpos_graph.cli.terminal import figure, one_line, table, text, when
 from bpos_graph.memory.explaining import Explanation, Influence
 from bpos_graph.memory.records import Link, Observation
 from bpos_graph.memory.result import Move
@@ -29,7 +29,7 @@ def show_weights(screen: Console, links: Sequence[Link]) -> None:
     for before, link in zip([None, *links], links, strict=False):
         source = "" if before and before.source == link.source else link.source
         tube = text(("━" * max(round(12 * link.weight), 1), "yellow"))
-        grid.add_row(text((source, "bold")), text(link.target), _percent(link.share), share(link.weight), tube)
+        grid.add_row(text((source, "bold")), text(link.target), _percent(link.share), figure(link.weight), tube)
     screen.print(grid)
 
 
@@ -67,4 +67,4 @@ def _said(seen: Observation) -> str:
         return f"{'approved' if seen.value else 'refused'} by {seen.by}"
     if seen.kind == "failure" or seen.compiled is False:
         return "failed" if seen.kind == "failure" else "didn't compile"
-    return f"tests {seen.tests}" if seen.score is None or seen.tests == "failed" else f"scored {share(seen.score)}"
+    return f"tests {seen.tests}" if seen.score is None or seen.tests == "failed" else f"scored {figure(seen.score)}"

@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.padding import Padding
 
-from bpos_graph.cli.terminal import plural, text
+from bpos_graph.cli.terminal import a_few, plural, text
 from bpos_graph.cli.views import show_start, turn_line
 from bpos_graph.memory.records import Agent, Turn
 from bpos_graph.runner.events import Checked, Event, Judging, Started
@@ -45,9 +45,8 @@ class Live:
         if started.model:
             self._screen.print(text((f"Every stage runs on {started.model}.", "dim")))
         if names := started.unseen:
-            listed = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
             self._screen.print(
-                text((f"The job starts from HEAD, and doesn't see your uncommitted {listed}.", "yellow"))
+                text((f"The job starts from HEAD, and doesn't see your uncommitted {a_few(names)}.", "yellow"))
             )
         self._screen.print()
         self._spinner.start()

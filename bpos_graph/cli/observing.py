@@ -71,10 +71,10 @@ def observe(
 
 def _show(change: "Change") -> None:
     from bpos_graph.cli.link_views import show_moves
-    from bpos_graph.cli.terminal import console, harmless, share
+    from bpos_graph.cli.terminal import console, figure, harmless
 
     said = [f"{each.reason or 'Recorded'}." for each in change.added] or [change.obstacle or "Nothing new."]
-    outcome = "It has no outcome." if change.outcome is None else f"Its outcome is {share(change.outcome)}."
+    outcome = "It has no outcome." if change.outcome is None else f"Its outcome is {figure(change.outcome)}."
     undo = [f"Undo with `bpos retract {each.id}`." for each in change.added if each.standing]
     click.echo(harmless(" ".join([f"Job {change.job}:", *said, outcome, *undo])))
     show_moves(console(), change.moves)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from bpos_graph.cli import options
+
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path), required=False)
@@ -19,11 +21,12 @@ def init(folder: Path | None, claude_code: bool, model: str | None) -> None:
 
     from bpos_graph.bridges import hooks_setup
     from bpos_graph.errors import InputError
+    from bpos_graph.files import write
     from bpos_graph.paths import SHIPPED
     from bpos_graph.policy.rules import root_of
 
     planned = hooks_setup.plan(root_of(Path.cwd())) if claude_code else {}
-    folder = folder or _default_folder()
+    folder = folder or options.default_pages()
     for skillset in sorted(path.parent for path in (SHIPPED / "pages").glob("*/skillset.md")):
         target = folder / skillset.name
         if target.exists():
@@ -37,7 +40,7 @@ def init(folder: Path | None, claude_code: bool, model: str | None) -> None:
     if model is not None:
         _add_model(folder, model)
     for file, text in planned.items():
-        hooks_setup.write(file, text)
+        write(file, text)
         click.echo(f"Added bpos to {os.path.relpath(file)}.")
     if claude_code:
         if model is None:
@@ -48,6 +51,7 @@ def init(folder: Path | None, claude_code: bool, model: str | None) -> None:
             click.echo("bpos-hook isn't on PATH. Until it is, Claude Code's commands and edits are blocked.", err=True)
         return
     click.echo('Commit the pages with your code. Next: bpos run "OBJECTIVE" --criterion "…" --test "pytest -q"')
+    click.echo('For a goal that takes several jobs: bpos plan "GOAL"')
 
 
 @click.command()
@@ -62,7 +66,7 @@ def sync(folder: Path | None, check: bool) -> None:
     from bpos_graph.cli.terminal import harmless, plural
     from bpos_graph.procedure.reading import read_skillsets
 
-    folder = folder or _default_folder()
+    folder = folder or options.default_pages()
     skillsets = read_skillsets(folder)
     if not check:
         with bpos.connect() as memory:
@@ -74,19 +78,11 @@ def sync(folder: Path | None, check: bool) -> None:
 
 
 def _add_model(folder: Path, model: str) -> None:
-    from bpos_graph.bridges.hooks_setup import write
     from bpos_graph.bridges.mcp.welcome import with_model
+    from bpos_graph.files import write
 
     changes = {file.parent: with_model(file.parent, model) for file in sorted(folder.glob("*/skillset.md"))}
     for skillset, texts in changes.items():
         for file, text in texts.items():
             write(file, text)
         click.echo(f"Added {model} to {skillset}." if texts else f"{skillset} already runs on {model}.")
-
-
-def _default_folder() -> Path:
-    import os
-
-    from bpos_graph.settings import settings
-
-    return Path(os.path.relpath(settings().pages))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import bpos_graph as bpos
-from bpos_graph.cli import options
+from bpos_graph.cli import exits, options
 
 if TYPE_CHECKING:
     from bpos_graph.sprints.blueprint import Blueprint
@@ -27,7 +27,7 @@ FILE = "blueprint.yaml"
 @click.option("--test", "-t", metavar="COMMAND", help="Every planned job's tests.  [default: bpos.toml's]")
 @click.option("--model", metavar="ID", help="Plan on this, as `bpos run` does.")
 @click.option("--skillset", metavar="NAME", default="planning", help="[default: planning]")
-@click.option("--pages", type=click.Path(path_type=Path), help="The folder of pages.  [default: pages]")
+@options.pages
 @click.option("--budget", type=float, metavar="DOLLARS", help="For the planning itself.  [default: 5]")
 @click.option("--require", multiple=True, metavar="NAME", help="A page or model that the planner's route must use.")
 @click.option("--avoid", multiple=True, metavar="NAME", help="A page or model that it must not.")
@@ -40,7 +40,7 @@ def plan(
     A planning job reads this repo and writes blueprint.yaml: sprints of jobs, with their forecast cost and chance of
     success. Read it, then run `bpos sprint start`. The exit code is 3 if the planner gave no blueprint.
     """
-    from bpos_graph.cli.running import NOT_COMMITTED, watched
+    from bpos_graph.cli.running import watched
     from bpos_graph.runner.git import repo_root
     from bpos_graph.sprints import planning
 
@@ -56,7 +56,7 @@ def plan(
         if job:
             return deliver(memory.find(job), claimed, as_json)
         result = watched(partial(planning.plan, memory, goal or "", tags=claimed, **terms), as_json)
-    raise SystemExit(0 if result.is_accepted else NOT_COMMITTED)
+    raise SystemExit(0 if result.is_accepted else exits.NEEDS_ATTENTION)
 
 
 def claim_of(result: "bpos.Result") -> dict[str, Any] | None:

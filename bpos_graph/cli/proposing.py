@@ -26,7 +26,7 @@ NOTHING = (
 @click.option("--accept", metavar="ID", help="Write it into the pages, and sync them.")
 @click.option("--reject", metavar="ID", help="Turn it down.")
 @click.option("--model", metavar="ID", help="Propose on this, as `bpos run` does.")
-@click.option("--pages", type=click.Path(path_type=Path), help="The folder of pages.  [default: pages]")
+@options.pages
 @options.by
 @options.as_json
 def propose(
@@ -139,7 +139,7 @@ def _show(memory: "bpos.Memory", proposal: "Proposal", is_whole: bool) -> None:
 
 
 def _case(memory: "bpos.Memory", proposal: "Proposal") -> list[tuple[str, str]]:
-    from bpos_graph.cli.terminal import one_line
+    from bpos_graph.cli.terminal import diff_colour, one_line
     from bpos_graph.memory import lessons
     from bpos_graph.wording import dollars
 
@@ -153,6 +153,5 @@ def _case(memory: "bpos.Memory", proposal: "Proposal") -> list[tuple[str, str]]:
     if proposal.drawn_by:
         cost = dollars(memory.job(proposal.drawn_by).summary.cost)
         lines.append((f"  Written by job {proposal.drawn_by[:8]}, whose cost was {cost}.", "dim"))
-    colours = {"+": "green", "-": "red", "@": "cyan"}
     diff = (proposal.diff or "").replace("\r\n", "\n").split("\n")
-    return [*lines, ("", ""), *((line, colours.get(line[:1], "")) for line in diff)]
+    return [*lines, ("", ""), *((line, diff_colour(line)) for line in diff)]

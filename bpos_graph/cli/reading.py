@@ -33,21 +33,24 @@ def jobs(skillset: str | None, status: str | None, tag: str | None, limit: int, 
 @click.option("--full", is_flag=True, help="With each turn's prompt, reasoning and reply.")
 @options.as_json
 def show(job: str, full: bool, as_json: bool) -> None:
-    """Show a job: its route, turns, diff and outcome.
+    """Show a job: its route, lessons, turns, diff and outcome.
 
     JOB is its id, or the start of it.
     """
     from bpos_graph.cli import views
     from bpos_graph.cli.terminal import console, print_json
+    from bpos_graph.memory.recall import used_by_stage
 
     with bpos.connect() as memory:
         found = memory.find(job)
         result, turns, observations = bpos.Result.of(found), found.turns, found.observations
+        lessons = used_by_stage(memory.database, found.id)
         if as_json:
-            return print_json(views.as_data(result) | {"turns": turns, "observations": observations})
+            more = {"lessons": lessons, "turns": turns, "observations": observations}
+            return print_json(views.as_data(result) | more)
         screen = console()
         views.show_start(screen, found)
-        views.show_turns(screen, turns, full)
+        views.show_turns(screen, turns, lessons, full)
         views.show_result(screen, result)
         return views.show_observations(screen, observations)
 

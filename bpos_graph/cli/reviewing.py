@@ -85,11 +85,11 @@ def refuse(job: str, reason: str, by: str | None) -> None:
 @options.by
 def retract(observation: str, reason: str | None, by: str | None) -> None:
     """Take back a verdict or a score. `bpos show JOB` lists them."""
-    from bpos_graph.cli.terminal import harmless, share
+    from bpos_graph.cli.terminal import figure, harmless
 
     with bpos.connect() as memory:
         job = memory.job(memory.retract(observation, options.person(by), reason).job)
-        outcome = "no outcome" if job.outcome is None else f"the outcome {share(job.outcome)}"
+        outcome = "no outcome" if job.outcome is None else f"the outcome {figure(job.outcome)}"
         click.echo(harmless(f"Retracted {observation}. Job {job.id} now has {outcome}."))
         if job.summary.awaits == "runner":
             click.echo(harmless(f"Finish it with `bpos resume {job.id}`."))

@@ -9,10 +9,7 @@ from typing import Any
 import click
 
 import bpos_graph as bpos
-from bpos_graph.cli import options, planning, sprints
-
-NOT_COMMITTED = 3
-INTERRUPTED = 130
+from bpos_graph.cli import exits, options, planning, sprints
 
 
 @click.command()
@@ -26,7 +23,7 @@ INTERRUPTED = 130
 @click.option("--since", metavar="COMMIT", help="For reviewing: what HEAD adds to this.  [default: HEAD~1]")
 @click.option("--model", metavar="ID", help="Run every stage on this: claude-…, openai:NAME, local:REPO or local.")
 @click.option("--skillset", metavar="NAME", help="[default: coding]")
-@click.option("--pages", type=click.Path(path_type=Path), help="The folder of pages.  [default: pages]")
+@options.pages
 @click.option("--image", help="Run commands in this Docker image, not in bubblewrap.")
 @click.option("--budget", type=float, metavar="DOLLARS", help="[default: 5]")
 @click.option("--minutes", type=float, help="The job's budget of time.  [default: 60]")
@@ -52,7 +49,7 @@ def run(objective: str, pages: Path | None, as_json: bool, **terms: Any) -> None
     repo_root(Path.cwd())
     with bpos.connect() as memory:
         result = watched(partial(bpos.run, memory, contract, pages=pages, **terms), as_json)
-    raise SystemExit(0 if result.is_accepted else NOT_COMMITTED)
+    raise SystemExit(0 if result.is_accepted else exits.NEEDS_ATTENTION)
 
 
 @click.command()
@@ -77,7 +74,8 @@ def resume(job: str | None, wait: bool | None, as_json: bool) -> None:
             unfinished = [each for each in awaiting if not program.is_in_a_sprint(memory, each.id)]
         for each in unfinished:
             try:
-                results.append(watched(partial(bpos.resume, memory, each.id), as_json))
+                work = partial(bpos.resume, memory, each.id)
+                results.append(watched(work, as_json, program.is_in_a_sprint(memory, each.id)))
             except bpos.BposError as error:
                 errors += 1
                 click.echo(harmless(str(error)), err=True)
@@ -89,7 +87,7 @@ def resume(job: str | None, wait: bool | None, as_json: bool) -> None:
                 onward = "Edit those jobs and run `bpos sprint start`, or add `--sprint NAME` to go on without them."
                 click.echo(f"Not begun, since an earlier sprint left jobs out: {pending}. {onward}", err=as_json)
     is_done = all(result.is_accepted for result in results) and all(each.status == "finished" for each in resumed)
-    raise SystemExit(1 if errors else 0 if is_done else NOT_COMMITTED)
+    raise SystemExit(exits.FAILED if errors else 0 if is_done else exits.NEEDS_ATTENTION)
 
 
 @click.command()
@@ -101,7 +99,7 @@ def abandon(job: str, reason: str | None) -> None:
         click.echo(f"Abandoned {memory.find(job).abandon(reason).job}.")
 
 
-def watched(work: "Callable[..., bpos.Result]", as_json: bool = False) -> "bpos.Result":
+def watched(work: "Callable[..., bpos.Result]", as_json: bool = False, is_in_a_sprint: bool = False) -> "bpos.Result":
     """Show a job as it runs, and how it ended. With JSON on standard output, progress goes to standard error."""
     from bpos_graph.cli import views
     from bpos_graph.cli.live import Live
@@ -113,7 +111,7 @@ def watched(work: "Callable[..., bpos.Result]", as_json: bool = False) -> "bpos.
         result = work(watch=live)
     except KeyboardInterrupt:
         screen.print(text(f"Stopped. Go on with `bpos resume {live.job}`." if live.job else "Stopped."))
-        raise SystemExit(INTERRUPTED) from None
+        raise SystemExit(exits.INTERRUPTED) from None
     except bpos.BposError as error:
         if as_json and live.job:
             print_json({"id": live.job, "status": "running", "error": str(error)})
@@ -127,7 +125,9 @@ def watched(work: "Callable[..., bpos.Result]", as_json: bool = False) -> "bpos.
         print_json(views.as_data(result))
         return result
     views.show_result(screen, result)
-    if result.branch:
+    if result.branch and is_in_a_sprint:
+        screen.print(text("\nIts sprint lands its work. If that is unfinished, go on with `bpos resume`."))
+    elif result.branch:
         screen.print(text(f"\nTake it with `git merge {result.branch}`."))
     elif result.summary.status == "failed" and result.diff:
         screen.print(text(f"\nIts unfinished edits were never judged. `bpos show {result.job.id}` keeps them."))

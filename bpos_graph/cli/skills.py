@@ -1,43 +1,13 @@
-"""The commands that bring skills in, write them out, and check that all is well."""
+"""The commands that bring skills in, and write them out."""
 
-import os
 from collections import Counter
 from pathlib import Path
 
 import click
 
-from bpos_graph.cli import options
+from bpos_graph.cli import exits, options
 
 _PATH = click.Path(path_type=Path)
-_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
-
-
-@click.command()
-@click.argument("folder", type=_PATH, required=False)
-@options.as_json
-def doctor(folder: Path | None, as_json: bool) -> None:
-    """Check the installation, the pages and imported skills.
-
-    FOLDER holds the pages, and is `pages` by default. It exits with 1 for a problem, or 3 if there are only warnings.
-    """
-    from bpos_graph.cli.terminal import harmless, print_json
-    from bpos_graph.doctor import examine
-    from bpos_graph.errors import InputError
-
-    try:
-        folder = folder or _pages()
-    except InputError:  # The checks that need bpos.toml will say what is wrong with it.
-        folder = Path("pages")
-    findings = []
-    for finding in examine(folder):
-        findings.append(finding)
-        if not as_json:
-            state = click.style(f"{finding.state:<8}", _COLOURS[finding.state])
-            click.echo(f"{state} {finding.check:<9} " + harmless(finding.message).replace("\n", "\n" + " " * 19))
-    if as_json:
-        print_json(findings)
-    states = {finding.state for finding in findings}
-    raise SystemExit(1 if "problem" in states else 3 if "warning" in states else 0)
 
 
 @click.command("skills")
@@ -52,7 +22,7 @@ def import_skills(path: Path, into: Path | None, as_json: bool) -> None:
     from bpos_graph.bridges.skills import importing
     from bpos_graph.cli.terminal import harmless, print_json
 
-    into, results = into or _pages(), []
+    into, results = into or options.default_pages(), []
     for result in importing.import_skills(path, into):
         results.append(result)
         if not as_json and result.status != "unchanged":
@@ -64,7 +34,7 @@ def import_skills(path: Path, into: Path | None, as_json: bool) -> None:
     else:
         advice = f" Next: bpos sync {into}" if counts["imported"] or counts["updated"] else ""
         click.echo(f"{', '.join(f'{count:,} {status}' for status, count in counts.items())}.{advice}")
-    raise SystemExit(1 if counts["failed"] else 0)
+    raise SystemExit(exits.FAILED if counts["failed"] else 0)
 
 
 @click.command("skill")
@@ -80,14 +50,8 @@ def export_skill(skillset: str, into: Path, pages: Path | None, context: dict[st
     from bpos_graph.cli.terminal import harmless, print_json
 
     with bpos.connect() as memory:
-        done = exporting.export_skill(memory, skillset, into, pages or _pages(), context)
+        done = exporting.export_skill(memory, skillset, into, pages or options.default_pages(), context)
     if as_json:
         print_json(done._asdict() | {"path": str(done.path)})
     else:
         click.echo(harmless("\n  ".join([f"Wrote {done.path}: {' → '.join(done.route)}", *done.evidence, *done.notes])))
-
-
-def _pages() -> Path:
-    from bpos_graph.settings import settings
-
-    return Path(os.path.relpath(settings().pages))

@@ -8,7 +8,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.table import Table
 
-from bpos_graph.cli.terminal import one_line, share, table, text, when
+from bpos_graph.cli.terminal import figure, one_line, table, text, when
 from bpos_graph.errors import BposError
 from bpos_graph.memory.records import Agent, Turn
 from bpos_graph.runner.events import Checked, Event, Judging, Waiting
@@ -73,7 +73,7 @@ def board_view(sprint: Sprint, board: Board, news: Mapping[str, Event]) -> Group
     grid = table("job", "state", ">outcome", ">cost", "id", "~")
     for name, card in board.cards.items():
         job = card.job
-        figures = share(job.outcome if job else None), "-" if job is None or job.cost is None else dollars(job.cost)
+        figures = figure(job.outcome if job else None), "-" if job is None or job.cost is None else dollars(job.cost)
         note = _doing(card, news.get(name))
         grid.add_row(
             text(name), text(_coloured(card.state)), *figures, text(job.id if job else ""), text((note, "dim"))

@@ -11,13 +11,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import bpos_graph as bpos
-from bpos_graph.cli import options, planning
+from bpos_graph.cli import exits, options, planning
 
 if TYPE_CHECKING:
     from bpos_graph.sprints.sprint import Sprint
 
-UNFINISHED = 3
-INTERRUPTED = 130
 STOPPED = "Stopped. Go on with `bpos resume`."
 
 waiting = click.option(
@@ -39,7 +37,7 @@ def sprint() -> None:
 @click.option("--parallel", type=int, help="How many jobs run at once.  [default: 4]")
 @click.option("--budget", type=float, metavar="DOLLARS", help="For each sprint.  [default: the sum of its jobs']")
 @click.option("--model", metavar="ID", help="Run every stage on this, as `bpos run` does.")
-@click.option("--pages", type=click.Path(path_type=Path), help="The folder of pages.  [default: pages]")
+@options.pages
 @click.option("--push", is_flag=True, help="Push each sprint's branch.")
 @click.option("--pull-request", is_flag=True, help="Push, open a pull request with gh, and watch its checks.")
 @click.option("--remote", metavar="NAME", help="[default: origin]")
@@ -63,7 +61,7 @@ def start(
     with bpos.connect() as memory:
         planning.preview(memory, plan, terms, as_json)
         sprints = watched(partial(program.start, memory, plan, sprint=named, deliver=deliver, **terms), wait, as_json)
-    raise SystemExit(0 if all(each.status == "finished" for each in sprints) else UNFINISHED)
+    raise SystemExit(0 if all(each.status == "finished" for each in sprints) else exits.NEEDS_ATTENTION)
 
 
 @sprint.command("list")
@@ -80,33 +78,36 @@ def list_sprints(as_json: bool) -> None:
 
 
 @sprint.command()
-@click.argument("id")
+@click.argument("name", metavar="SPRINT")
 @options.as_json
-def show(id: str, as_json: bool) -> None:
-    """Show a sprint's jobs, and its log of commits, pulls and pushes."""
+def show(name: str, as_json: bool) -> None:
+    """Show a sprint's jobs, and its log of commits, pulls and pushes.
+
+    SPRINT is its name, its id or the start of that.
+    """
     from bpos_graph.cli.sprint_views import board_view, log_view
     from bpos_graph.cli.terminal import console, print_json
+    from bpos_graph.policy.rules import root_of
     from bpos_graph.sprints.board import Board
+    from bpos_graph.sprints.program import find
     from bpos_graph.sprints.reports import as_data
-    from bpos_graph.sprints.sprint import Sprint
 
     with bpos.connect() as memory:
-        found = Sprint.read(memory, id)
+        found = find(memory, name, root_of(Path.cwd()))
         print_json(as_data(found)) if as_json else console().print(
             board_view(found, Board.of(found), {}), "", log_view(found)
         )
 
 
 def _warn_of_unseen(blueprint: Path, pages: Path | None) -> None:
-    from bpos_graph.cli.terminal import console, text
+    from bpos_graph.cli.terminal import a_few, console, text
     from bpos_graph.runner.git import repo_root, unsaved
     from bpos_graph.settings import settings
 
     root, own = repo_root(Path.cwd()), settings(Path.cwd())
     ours = [Path(path).resolve() for path in (blueprint, pages or own.pages, own.file) if path]
     if names := [name for name in unsaved(root) if not any((root / name).is_relative_to(path) for path in ours)]:
-        listed = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
-        warning = f"Jobs start from a commit, and don't see your uncommitted {listed}."
+        warning = f"Jobs start from a commit, and don't see your uncommitted {a_few(names)}."
         console(stderr=True).print(text((warning, "yellow")))
 
 
@@ -126,7 +127,7 @@ def watched(work: "Callable[..., list[Sprint]]", wait: bool | None, as_json: boo
     def leave(*_: object) -> None:
         screen.show_cursor()
         click.echo(f"\n{STOPPED}", file=sys.__stderr__)
-        os._exit(INTERRUPTED)
+        os._exit(exits.INTERRUPTED)
 
     def conclude(sprints: "list[Sprint]") -> None:
         if as_json and sprints:
@@ -142,7 +143,7 @@ def watched(work: "Callable[..., list[Sprint]]", wait: bool | None, as_json: boo
             sprints = work(watch=live, wait_for=wait_for)
     except KeyboardInterrupt:
         screen.print(STOPPED)
-        raise SystemExit(INTERRUPTED) from None
+        raise SystemExit(exits.INTERRUPTED) from None
     except bpos.BposError:
         with suppress(bpos.BposError):
             conclude(list(live.sprints.values()))

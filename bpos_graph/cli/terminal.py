@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from dataclasses import asdict, is_dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -31,11 +32,19 @@ def console(stderr: bool = False) -> "Console":
     return screen
 
 
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def text(*parts: str | tuple[str, str]) -> "Text":
     """A line from pieces, each plain or with a style."""
     from rich.text import Text
 
     return Text.assemble(*(harmless(p) if isinstance(p, str) else (harmless(p[0]), p[1]) for p in parts))
+
+
+def diff_colour(line: str) -> str:
+    return {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")
 
 
 def table(*headings: str) -> "Table":
@@ -63,7 +72,8 @@ def _plain(value: Any) -> Any:
     return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value.isoformat()
 
 
-def share(value: float | None) -> str:
+def figure(value: float | None) -> str:
+    """An outcome, a score or a weight."""
     return "-" if value is None else f"{value:.2f}"
 
 
@@ -73,6 +83,10 @@ def when(at: datetime) -> str:
 
 def one_line(words: str) -> str:
     return " ".join(words[:500].split())
+
+
+def a_few(names: list[str]) -> str:
+    return ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
 
 
 def plural(count: int, noun: str) -> str:

@@ -1,6 +1,5 @@
 """The command that clears away what jobs and sprints have left."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +23,7 @@ def tidy(yes: bool, as_json: bool) -> None:
     They are removed only with --yes, or if you agree at a terminal. Work that isn't merged or isn't bpos's stays,
     and so do the graph's records and every remote.
     """
-    from bpos_graph.cli.terminal import plural, print_json
+    from bpos_graph.cli.terminal import is_interactive, plural, print_json
     from bpos_graph.runner.git import repo_root
     from bpos_graph.sprints import tidying
 
@@ -37,14 +36,10 @@ def tidy(yes: bool, as_json: bool) -> None:
         print_json(found) if as_json else _show(found)
         if yes or as_json or not removable:
             return
-        if not _is_at_a_terminal():
+        if not is_interactive():
             click.echo("Nothing was removed. To do that, run `bpos tidy --yes`.")
         elif click.confirm(f"Remove {plural(len(removable), 'leftover')}?"):
             _show([each for each in tidying.tidy(memory, repo, remove=removable) if each not in found])
-
-
-def _is_at_a_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _show(found: "list[Leftover]") -> None:

@@ -1,6 +1,6 @@
 """How jobs and their turns look in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -9,14 +9,13 @@ from rich.padding import Padding
 from rich.text import Text
 
 from bpos_graph.cli.link_views import show_moves
-from bpos_graph.cli.terminal import one_line, plural, share, table, text, when
+from bpos_graph.cli.terminal import diff_colour, figure, one_line, plural, table, text, when
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.records import Observation, Summary, Turn
 from bpos_graph.memory.result import Result
 from bpos_graph.wording import dollars
 
 _COLOURS = {"committed": "green", "approved": "green", "held": "yellow", "refused": "red", "failed": "red"}
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def state(job: Summary) -> tuple[str, str]:
@@ -29,7 +28,7 @@ def state(job: Summary) -> tuple[str, str]:
 def show_jobs(screen: Console, jobs: Sequence[Summary]) -> None:
     grid = table("job", "started", "state", ">outcome", ">cost", "~objective")
     for job in jobs:
-        figures = share(job.outcome), "-" if job.cost is None else dollars(job.cost)
+        figures = figure(job.outcome), "-" if job.cost is None else dollars(job.cost)
         grid.add_row(text(job.id), when(job.at), text(state(job)), *figures, text(one_line(job.objective)))
     screen.print(grid)
 
@@ -40,7 +39,7 @@ def show_start(screen: Console, job: Job) -> None:
     grid.add_row(text(("Job", "bold")), text((job.id, "bold"), f"  {job.skillset}, {when(job.at)}"))
     grid.add_row("Objective", text(job.objective))
     grid.add_row("Route", text(" → ".join(job.route)))
-    grid.add_row("Forecast", f"outcome {share(job.prediction.outcome)}, cost {cost}")
+    grid.add_row("Forecast", f"outcome {figure(job.prediction.outcome)}, cost {cost}")
     screen.print(grid)
 
 
@@ -58,12 +57,14 @@ def turn_line(turn: Turn) -> Text:
     return text(f"{who} {what}  ", (", ".join(str(fact) for fact in facts if fact), "dim"))
 
 
-def show_turns(screen: Console, turns: Sequence[Turn], in_full: bool) -> None:
+def show_turns(screen: Console, turns: Sequence[Turn], lessons: Mapping[str, Mapping[str, str]], in_full: bool) -> None:
     """By step, since a transcript adds its turns to steps that already had some."""
     turns = sorted(turns, key=lambda turn: turn.step)
     for before, turn in zip([None, *turns], turns, strict=False):
         if before is None or before.step != turn.step:
             screen.print(text("\n" * (before is None), (turn.stage, "bold")))
+            for id, words in lessons.get(turn.stage, {}).items():
+                screen.print(Padding.indent(text((f"lesson {id[:8]}  ", "dim"), one_line(words)), 2))
         screen.print(Padding.indent(turn_line(turn), 2))
         parts = {"prompt": turn.prompt, "reasoning": turn.reasoning, "calls": turn.tool_calls, "reply": turn.reply}
         for title, part in parts.items():
@@ -82,7 +83,7 @@ def show_result(screen: Console, result: Result) -> None:
     if result.diff:
         screen.print()
         for line in result.diff.rstrip("\n").split("\n"):
-            screen.print(text((line.removesuffix("\r"), _DIFF_COLOURS.get(line[:1], ""))), soft_wrap=True)
+            screen.print(text((line.removesuffix("\r"), diff_colour(line))), soft_wrap=True)
     elif answer := job.gate and result.answer:
         screen.print(text("\n", answer), soft_wrap=True)
     screen.print()
@@ -97,15 +98,15 @@ def show_result(screen: Console, result: Result) -> None:
         grid.add_row(text(mark), text(criterion, (evidence, "dim")))
     if result.findings and not grid.rows:
         grid.add_row("Findings", text(str(result.findings)))
-    graders = f"  (graders {share(job.first_grader)} and {share(job.second_grader)})"
+    graders = f"  (graders {figure(job.first_grader)} and {figure(job.second_grader)})"
     passed = "commits on its own" if result.diff else "accepted"
     rows = {
         "Tests": "doesn't compile" if job.compiled is False else job.tests or (job.gate and "none were run"),
-        "Score": job.score is not None and share(job.score) + graders * (job.first_grader is not None),
+        "Score": job.score is not None and figure(job.score) + graders * (job.first_grader is not None),
         "Gate": job.gate and (passed if job.gate == "commit" else f"to a person: {job.gate_reason}"),
         "Status": job.status != "finished" and job.status + f": {job.reason}" * bool(job.reason),
         "Verdict": job.verdict,
-        "Outcome": share(job.outcome) if job.outcome is not None else "none yet, so it has taught nothing",
+        "Outcome": figure(job.outcome) if job.outcome is not None else "none yet, so it has taught nothing",
         "Cost": f"{dollars(job.cost)} in {plural(job.turns, 'turn')}",
         "Commit": job.commit and job.commit[:12] + f" on branch {result.branch}" * bool(result.branch),
     }
@@ -121,7 +122,7 @@ def show_observations(screen: Console, observations: Sequence[Observation]) -> N
     for each in observations:
         fate = "" if each.standing else "retracted " if each.retracted else "superseded "
         note = text((fate, "yellow"), one_line(each.reason or ""))
-        grid.add_row(text(each.id), when(each.at), each.kind, share(each.value), text(each.by or ""), note)
+        grid.add_row(text(each.id), when(each.at), each.kind, figure(each.value), text(each.by or ""), note)
     if observations:
         screen.print("", grid)
 

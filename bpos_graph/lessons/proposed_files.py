@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
-from bpos_graph.bridges.hooks_setup import write
 from bpos_graph.errors import InputError, PageError
+from bpos_graph.files import write
 from bpos_graph.procedure.reading import FRONT_MATTER, HEAD, read_skillsets
 from bpos_graph.procedure.skillset import END, Skillset
 

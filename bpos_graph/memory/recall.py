@@ -42,6 +42,13 @@ def lessons_of(database: Database, skillsets: Skillsets, job: "Job", position: i
     return {lesson["id"]: lesson["text"] for lesson in used if lesson.get("text")}
 
 
+def used_by_stage(database: Database, job: str) -> dict[str, dict[str, str]]:
+    """As `lessons_of`, for each stage of a job that uses any. It only reads, so it never chooses."""
+    rows = database.run("job_recalled", job=job)
+    used = {stage: {each["id"]: each["text"] or "" for each in lessons if each["used"]} for stage, lessons in rows}
+    return {stage: lessons for stage, lessons in used.items() if lessons}
+
+
 def tried(database: Database, job: str, steps: Collection[int]) -> str | None:
     """For the ledger: each lesson's use and its chance, as means over those of these steps that it fitted.
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from bpos_graph.errors import BposError, ConflictError, NotFoundError
+from bpos_graph.errors import BposError, ConflictError, InputError, NotFoundError
 from bpos_graph.graph.values import to_properties
 from bpos_graph.memory.memory import Memory
 from bpos_graph.procedure.skillset import fingerprint
@@ -77,6 +77,19 @@ def pending(memory: Memory, repo: Path | str = ".") -> list[str]:
     """The ids of this repo's sprints that wait for the one before."""
     rows = memory.database.run("sprints", repo=str(repo_root(Path(repo))), goal=None)
     return [row["sprint"]["id"] for row in rows if row["sprint"]["status"] == "pending"]
+
+
+def find(memory: Memory, name: str, repo: Path) -> Sprint:
+    """By its id, its name or the start of its id. Among several, this repo's that weren't replaced come first."""
+    known = [row["sprint"] for row in memory.database.run("sprints", repo=None, goal=None)]
+    found = [each for each in known if each["id"] == name]
+    if name and not found:
+        fitting = [each for each in known if each["id"].startswith(name)]
+        found = [each for each in fitting if each.get("repo") == str(repo) and each["status"] != "replaced"] or fitting
+        found = [each for each in found if each["name"] == name] or found
+    if len(found) > 1:
+        raise InputError(f"Several sprints fit {name!r}: {', '.join(each['id'] for each in found[:10])}. Give an id.")
+    return Sprint.read(memory, found[0]["id"] if found else name)
 
 
 def is_in_a_sprint(memory: Memory, job: str) -> bool:

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from bpos_graph.cli import main
+from tests.lessoning import store_lessons, tried
 from tests.runner.repos import make_repo, run_git
 from tests.shop import TEST, returning
 
@@ -121,3 +123,18 @@ def test_why_and_verify_account_for_the_weights(bpos, memory, shop, name):
     assert "refused by reviewer: Drops digits" in bpos("why", "start", "implement@fast", "--skillset", name)
     assert "No skillset has a link" in bpos("why", "start", "nowhere", code=1)
     assert bpos("verify", name) == "Every weight follows from the ledger.\n"
+
+
+def test_help_lists_every_command_once_under_a_heading():
+    shown = CliRunner().invoke(main, ["--help"]).output.partition("\nSet up:\n")[2]
+    assert sorted(re.findall(r"^  (\w+)  ", shown, re.MULTILINE)) == sorted(main.commands)
+
+
+def test_a_job_shows_the_lessons_that_a_step_used_and_none_that_it_left_out(bpos, memory, name, pages):
+    memory.sync(pages(skillset="start: a", a=""))
+    store_lessons(memory, name)
+    for used in True, False:
+        job = tried(memory, name, used)
+        job.record(job.agent(1), "Done")
+        assert ("Round money up." in bpos("show", job.id)) == used
+        assert bpos("show", job.id, "--json")["lessons"] == ({"a": {f"{name}-old": "Round money up."}} if used else {})

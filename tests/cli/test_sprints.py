@@ -60,6 +60,26 @@ def test_a_refused_start_leaves_no_options_and_an_edit_keeps_the_review(
     assert f"left jobs out: {following.id}" in CliRunner().invoke(main, ["resume"]).output
 
 
+@pytest.mark.slow
+def test_a_sprint_is_shown_by_its_name_and_its_job_is_not_offered_for_merging(
+    connected, work_sprints, memory, site, monkeypatch
+):
+    first, second = work_sprints([job("a")], [job("b")])
+    monkeypatch.chdir(site)
+
+    def said(*words):
+        return CliRunner().invoke(main, words, catch_exceptions=False).output
+
+    for name in "s2", second.id[:-1], second.id:
+        assert f"Sprint {second.id}" in said("sprint", "show", name)
+    assert f"{first.id}, {second.id}. Give an id." in said("sprint", "show", "s")
+    assert "No sprint has the id" in said("sprint", "show", "no-such-sprint")
+
+    resumed = said("resume", memory.jobs(repo=str(site))[0].id)
+    assert "Its sprint lands its work" in resumed
+    assert "git merge" not in resumed
+
+
 def sleep_under(pid):
     parent = psutil.Process(pid)
     while parent.status() != psutil.STATUS_ZOMBIE:

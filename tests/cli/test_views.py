@@ -11,7 +11,7 @@ def test_a_stage_that_a_transcript_joined_is_listed_once_and_no_turn_claims_zero
     turn, screen = build(Turn, {"role": "assistant", "outcome": "answered"}), Console(width=80, color_system=None)
     turns = [replace(turn, position=n, step=s, stage=stage, total_tokens=t) for n, (s, stage, t) in enumerate(said, 1)]
     with screen.capture() as shown:
-        show_turns(screen, turns, False)
+        show_turns(screen, turns, {}, False)
     assert " ".join(shown.get().split()) == (
         "plan turn 1 answered turn 3 answered 7 tokens write turn 2 answered turn 4 answered 9 tokens"
     )

@@ -156,7 +156,7 @@ def test_the_command_removes_only_on_a_flag_or_a_yes_at_a_terminal(connected, me
     monkeypatch.chdir(site)
     branch = merged()
     assert "Nothing was removed" in bpos()
-    monkeypatch.setattr("bpos_graph.cli.tidying._is_at_a_terminal", lambda: True)
+    monkeypatch.setattr("bpos_graph.cli.terminal.is_interactive", lambda: True)
     assert "its work is in main" in bpos(answer="\n")
     assert [each["state"] for each in json.loads(bpos("--json"))] == ["removable"]
     assert f"Removed\n  branch    {branch}" in bpos()
