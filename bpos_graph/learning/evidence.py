@@ -1,6 +1,7 @@
 """Weights, shares, routes and forecasts from trails. Each follows from which trails there are, never their order."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -79,6 +80,12 @@ class Evidence:
         """Whether so many recent trails were removed that the window would reach back to folded ones."""
         is_short = self._trails.folded > 0 and len(self._trails.rows.at) < WINDOW + REFIT_EVERY
         return is_short or self.trials.needs_rebuild
+
+    def copy(self) -> "Evidence":
+        """Cheap, since arrays and fits are replaced, never changed."""
+        twin = copy(self)
+        twin._trails, twin.trials = copy(self._trails), self.trials.copy()
+        return twin
 
     def dump(self) -> bytes:
         trials = self.trials.dump()

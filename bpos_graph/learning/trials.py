@@ -5,6 +5,7 @@ import zlib
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -65,6 +66,11 @@ class Trials:
     @property
     def needs_rebuild(self) -> bool:
         return self._dropped > 0 and len(self._rows) < WINDOW + REFIT_EVERY
+
+    def copy(self) -> "Trials":
+        twin = copy(self)
+        twin._rows = list(self._rows)
+        return twin
 
     def dump(self) -> bytes:
         return zlib.compress(json.dumps([self._dropped, self._edge, self._rows]).encode(), level=1)

@@ -1,8 +1,9 @@
 """One process's evidence on a skillset, kept in step with the ledger."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple, Self
 
@@ -61,6 +62,8 @@ class Learner:
         self.lock = threading.RLock()
         # Versions that differ only in their prose share their checkpoints.
         self._names = {"skillset": skillset.name, "key": fingerprint(FORMAT, repr(self.network), skillset.renamed)}
+        self.is_alone = True
+        """Whether the last change that it took in was its own, which makes it likely that it has missed none since."""
         self._empty()
 
     def _empty(self) -> None:
@@ -86,11 +89,30 @@ class Learner:
                 self._read_to(revision, None, saving and not self._until, at_once=True)
         return self
 
+    def ahead(self, change: Callable[[int], Changed]) -> Self | None:
+        """A copy that holds a change yet to be written, at the next revision. None if that would probably be wasted."""
+        with self.lock:
+            if not self.is_alone:
+                return None
+            twin = copy(self)
+            twin.evidence, twin.revision = self.evidence.copy(), self.revision + 1
+            twin._apply([change(twin.revision)], self.revision)
+        return None if twin.evidence.needs_rebuild else twin
+
+    def adopt(self, ahead: Self) -> None:
+        """Its change was indeed written at the next revision."""
+        with self.lock:
+            if self.revision < ahead.revision:
+                self.revision, self._latest, self.evidence = ahead.revision, ahead._latest, ahead.evidence
+                if self.revision % CHECKPOINT_EVERY == 0:
+                    self._save()
+
     def _read_to(self, revision: int, own: Changed | None, saving: bool, at_once: bool = False) -> None:
         while self.revision < revision:
             since = self.revision
             until = revision if at_once or self._until else min(revision, (since // BLOCK + 1) * BLOCK)
-            if own and revision == since + 1:
+            self.is_alone = own is not None and revision == since + 1
+            if own and self.is_alone:
                 self._apply([own], since)
             else:
                 rows = self._database.run("changes", **self._names, since=since, until=until, at=self._until)

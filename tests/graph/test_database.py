@@ -51,7 +51,7 @@ def opening(statement):
     return database.statement(statement).encode()[:60]
 
 
-@pytest.mark.parametrize("statement", ["sync", "start", "record", "append", "weigh"])
+@pytest.mark.parametrize("statement", ["sync", "start", "record", "append"])
 def test_a_write_whose_reply_is_lost_is_stored_once(memory, proxy, name, pages, statement):
     proxy.cut = opening(statement)
     with Memory(proxy.address) as cut_off:
@@ -68,22 +68,27 @@ def test_a_write_whose_reply_is_lost_is_stored_once(memory, proxy, name, pages, 
     assert snapshot == close_to(weights(memory, name, at))
 
 
-def test_starting_and_recording_take_one_statement_and_observing_two(proxy, name, pages):
+def test_each_call_takes_one_statement_unless_another_has_observed(memory, proxy, name, pages):
     def sent():
         data, proxy.sent = proxy.sent, b""
         names = [path.stem for path in sorted((database.SHIPPED / "cypher" / "store").iterdir())]
         return [name for name in names for _ in range(data.count(database.statement(name).encode()))]
 
-    with Memory(proxy.address) as memory:
-        memory.sync(pages(**FORK))
+    with Memory(proxy.address) as ours:
+        ours.sync(pages(**FORK))
         sent()
-        job = memory.start(name, "Go", route=["plan", "write"])
+        job = ours.start(name, "Go", route=["plan", "write"])
         assert sent() == ["start"]
         for agent in job.agents:
             job.record(agent, "Done.")
         assert sent() == ["progress", "record", "record"]
         job.observe(score=1)
-        assert sent() == ["append", "weigh"]
+        assert sent() == ["append"]
+        memory.start(name, "Go").observe(score=0)
+        job.refuse(by="ana")
+        assert sent() == ["append", "changes", "entries", "progress", "weigh"]
+        snapshot, at = shown(memory, name)
+        assert snapshot == close_to(weights(memory, name, at)) == weights(ours, name, at)
 
 
 def test_a_server_that_is_not_there_is_named(address, monkeypatch):

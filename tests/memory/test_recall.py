@@ -143,7 +143,7 @@ def test_a_skillset_with_no_promoted_lesson_makes_no_more_round_trips(memory, st
     trips, run = [], memory.database.run
     monkeypatch.setattr(memory.database, "run", lambda name, **given: trips.append(name) or run(name, **given))
     work(start(route=["write"]))
-    assert trips == ["start", "progress", "record", "append", "weigh"]
+    assert trips == ["start", "progress", "record", "append"]
 
 
 def test_an_alternative_gets_and_lists_the_lessons_of_the_page_that_it_is_like(memory, name, pages, start, add, eager):
