@@ -55,7 +55,6 @@ _SHAPES = [
     *(_assigned(name, rf"""(?<=["']){_NOT_A_NAME}""") for name in ["apiKey", "access_token", "password"]),
 ]
 _TELLING_KEYS = ("key", "token", "secret", "password", "authorization")
-_PATTERNS = [(clue, re.compile(pattern, re.ASCII)) for clue, pattern in _SHAPES]
 
 
 class Masker:
@@ -87,9 +86,9 @@ class Masker:
             return text
         for secret in self._known:
             text = text.replace(secret, MASK)
-        for clue, pattern in _PATTERNS:
+        for clue, pattern in _SHAPES:
             if clue in text:
-                text = pattern.sub(_without_secret, text)
+                text = re.sub(pattern, _without_secret, text, flags=re.ASCII)
         return text
 
 
