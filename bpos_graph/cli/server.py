@@ -2,8 +2,11 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import click
+
+from bpos_graph.errors import SetupError
 
 
 @click.command()
@@ -53,6 +56,47 @@ def env() -> None:
         exports["DATABASE"] = address.database
     for name, value in exports.items():
         click.echo(f"export NEO4J_{name}={shlex.quote(value)}")
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Write over FILE if it exists.")
+def backup(file: Path, replace: bool) -> None:
+    """Write the embedded Neo4j's data to FILE.
+
+    A running server is stopped meanwhile, and then started again.
+    """
+    from bpos_graph.graph import embedded
+
+    _refuse_other("export", "dump")
+    embedded.backup(file, replace=replace)
+    click.echo(f"Backed up to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> None:
+    """Give the embedded Neo4j a backup's data.
+
+    Its present data is set aside, not deleted.
+    """
+    from bpos_graph.graph import embedded
+
+    _refuse_other("import", "load")
+    aside = embedded.restore(file)
+    click.echo(f"Restored {file}.")
+    if aside:
+        click.echo(f"The former data is in {aside}. Restart whatever was connected, and run any `bpos env` again.")
+
+
+def _refuse_other(ours: str, theirs: str) -> None:
+    from bpos_graph.graph import embedded
+
+    if (uri := _named_uri()) and uri != embedded.status().uri:
+        raise SetupError(
+            f"This is for the embedded Neo4j, and NEO4J_URI or bpos.toml names {uri}. "
+            f"Use `bpos {ours} ledger FILE`, or `neo4j-admin database {theirs}` on that server, or Aura's snapshots."
+        )
 
 
 def _named_uri() -> str | None:

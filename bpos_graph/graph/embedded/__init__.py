@@ -1,12 +1,13 @@
 """A Neo4j Community server that we fetch, configure and run under a home: BPOS_HOME, unless one is given."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from bpos_graph.errors import SetupError
+from bpos_graph.errors import InputError, SetupError
 from bpos_graph.graph.address import Address
 from bpos_graph.graph.embedded import process
 from bpos_graph.graph.embedded.folder import Folder
@@ -33,11 +34,30 @@ def down(home: Path | None = None) -> bool:
     if not folder.root.exists() and not process.find(folder):
         return False
     with _locked(folder):
-        server = process.find(folder)
-        folder.pid.unlink(missing_ok=True)
-        if server:
-            process.stop(server)
-        return server is not None
+        return process.halt(folder)
+
+
+def backup(file: Path, home: Path | None = None, *, replace: bool = False) -> None:
+    """Write the database to a file. A running server is stopped meanwhile."""
+    from bpos_graph.graph.embedded import dumps
+
+    folder = Folder(home)
+    if not folder.data.exists() or folder.unfinished.exists():
+        raise SetupError(f"There is no database in {folder.root} to back up. Check BPOS_HOME.")
+    if file.is_dir() or not (file.parent.is_dir() and os.access(file.parent, os.W_OK)):
+        raise InputError(f"{file} can't be written. Name a file in a folder that you can write to.")
+    with _locked(folder):
+        if file.exists() and not replace:
+            raise InputError(f"{file} already exists. Name another file, or pass --replace.")
+        dumps.dump(folder, file.resolve())
+
+
+def restore(file: Path, home: Path | None = None) -> Path | None:
+    """Make a backup the database, and give the folder in which the former one was set aside, if there was one."""
+    from bpos_graph.graph.embedded import dumps
+
+    with _locked(folder := Folder(home)):
+        return dumps.load(folder, file.resolve())
 
 
 def status(home: Path | None = None) -> Status:

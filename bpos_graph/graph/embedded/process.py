@@ -40,6 +40,15 @@ def alive(server: psutil.Process) -> bool:
     return False
 
 
+def halt(folder: Folder) -> bool:
+    """Stop the folder's server, and say whether it had one."""
+    server = find(folder)
+    folder.pid.unlink(missing_ok=True)
+    if server:
+        stop(server)
+    return server is not None
+
+
 def stop(server: psutil.Process) -> None:
     with suppress(psutil.NoSuchProcess):
         server.terminate()
