@@ -66,7 +66,7 @@ HEADINGS: dict[str, list[click.Command]] = {
     "Improve the pages": [lessons.lesson, proposing.propose],
     "Serve people and agents": [serving.serve, serving.token, agents.mcp],
     "Look after the memory": [bring_in, write_out, forgetting.forget, learning.verify],
-    "Manage Neo4j": [server.up, server.down, server.status, server.env],
+    "Manage Neo4j": [server.up, server.down, server.status, server.env, server.backup, server.restore],
 }
 
 
