@@ -41,9 +41,9 @@ def router() -> APIRouter:
             raise HTTPException(404)
         return Response(files[name], media_type=TYPES[PurePosixPath(name).suffix], headers=FOR_GOOD)
 
-    @routes.get("/")
     @routes.get("/{view:view}")
-    async def explorer_page(view: str = "graph") -> Response:
-        return HTMLResponse(page, 200 if f"views/{view}.js" in files else 404, {"Cache-Control": "no-cache"})
+    async def explorer_page(view: str) -> Response:
+        is_known = not view or f"views/{view}.js" in files
+        return HTMLResponse(page, 200 if is_known else 404, {"Cache-Control": "no-cache"})
 
     return routes
