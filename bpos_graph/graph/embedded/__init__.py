@@ -10,7 +10,7 @@ from typing import Literal
 from bpos_graph.errors import InputError, SetupError
 from bpos_graph.graph.address import Address
 from bpos_graph.graph.embedded import process
-from bpos_graph.graph.embedded.folder import Folder
+from bpos_graph.graph.embedded.folder import Folder, uri
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,7 @@ class Status:
 def up(home: Path | None = None) -> Address:
     """The server's address, once it is ready. It keeps running after this process ends."""
     folder = Folder(home)
-    port = _ready_port(folder) or _start(folder)
-    return Address(_uri(port), "neo4j", folder.read_password(), "neo4j")
+    return folder.address(_ready_port(folder) or _start(folder))
 
 
 def down(home: Path | None = None) -> bool:
@@ -66,7 +65,7 @@ def status(home: Path | None = None) -> Status:
         return Status("stopped", folder.root)
     if not (port := process.port(server)):
         return Status("starting", folder.root, server.pid)
-    return Status("running", folder.root, server.pid, _uri(port))
+    return Status("running", folder.root, server.pid, uri(port))
 
 
 def _ready_port(folder: Folder) -> int | None:
@@ -93,7 +92,3 @@ def _locked(folder: Folder) -> Iterator[None]:
         raise SetupError(
             f"The embedded Neo4j can't use its files: {error}. Correct that, or set BPOS_HOME to another folder."
         ) from error
-
-
-def _uri(port: int) -> str:
-    return f"bolt://127.0.0.1:{port}"

@@ -3,12 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bpos_graph.errors import InputError, SetupError
+from bpos_graph.errors import BposError, InputError, SetupError
+from bpos_graph.graph.database import Database
 from bpos_graph.graph.embedded import launch, process
 from bpos_graph.graph.embedded.folder import Folder
 
@@ -36,12 +37,11 @@ def load(folder: Folder, file: Path) -> Path | None:
             shutil.copy(folder.password, trial.password)
         launch.prepare(trial)
         trial.unfinished.unlink()
-        (trial.root / "neo4j.dump").symlink_to(file)
-        if not (launch.admin(trial, "database", "load", "neo4j", f"--from-path={trial.root}") and _opens(trial)):
-            raise InputError(
-                f"{file} can't be restored, and nothing was changed: {launch.cause(trial)}. "
-                "Give a whole file from `bpos backup`."
-            )
+        (link := trial.root / "neo4j.dump").symlink_to(file)
+        if not launch.admin(trial, "database", "load", "neo4j", f"--from-path={trial.root}"):
+            raise _unusable(file, launch.cause(trial).replace(str(link), file.name))
+        if not _opens(trial):
+            raise _unusable(file, "its database doesn't open")
         aside = folder.root / f"data-before-{datetime.now(UTC):%Y%m%dT%H%M%SZ}" if folder.data.exists() else None
         with _stopped(folder):
             # A process that is still connected has learned from the former ledger, and mustn't weigh this one.
@@ -56,9 +56,18 @@ def load(folder: Folder, file: Path) -> Path | None:
 
 def _opens(trial: Folder) -> bool:
     """A server listens even when its database has failed to open."""
-    launch.start(trial)
-    process.halt(trial)
-    return b" ERROR " not in trial.log.read_bytes()
+    address = trial.address(launch.start(trial))
+    try:
+        with closing(Database(address)) as database:
+            return bool(database.run("schema_version"))
+    except BposError:
+        return False
+    finally:
+        process.halt(trial)
+
+
+def _unusable(file: Path, cause: str) -> InputError:
+    return InputError(f"{file} can't be restored: {cause}. Nothing was changed. Give a whole file from `bpos backup`.")
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from bpos_graph import paths
 from bpos_graph.errors import SetupError
+from bpos_graph.graph.address import Address
 
 
 class Folder:
@@ -20,6 +21,9 @@ class Folder:
         self.unfinished = self.root / "first-start-unfinished"
         """While this exists nobody has been given the address, so `data` holds nothing of theirs."""
 
+    def address(self, port: int) -> Address:
+        return Address(uri(port), "neo4j", self.read_password(), "neo4j")
+
     def read_password(self) -> str:
         try:
             return self.password.read_text().strip()
@@ -28,6 +32,10 @@ class Folder:
                 f"Can't read the embedded Neo4j's password from {self.password}: {error.strerror}. "
                 f"Restore that file, or run `bpos down` and move {self.root} aside to start with an empty database."
             ) from error
+
+
+def uri(port: int) -> str:
+    return f"bolt://127.0.0.1:{port}"
 
 
 def read_number(file: Path) -> int | None:

@@ -131,6 +131,7 @@ def _failure(folder: Folder) -> SetupError:
 def cause(folder: Folder) -> str:
     """A stack trace ends with the root cause. Without one, Java and Neo4j begin with theirs."""
     log = folder.log.read_text(errors="replace").strip()
-    causes = re.findall(r"^Caused by: (.*)", log, re.MULTILINE) or re.findall(r" ERROR (?:\[\S+\] )?(.*)", log)[:1]
+    causes = re.findall(r"^Caused by: (.*)", log, re.MULTILINE) or re.findall(r" ERROR (.*)", log)
+    causes = re.findall(r"Failed to (?:dump|load) database \S+ (.*)", log) or causes
     found = causes[-1] if causes else log.partition("\n")[0]
     return found.rstrip(".") if found and " INFO " not in found else "it was stopped, or killed for lack of memory"
