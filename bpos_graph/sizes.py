@@ -15,11 +15,13 @@ _DEEP_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+)
 
 def read_bytes(path: Path, most: int) -> bytes:
     """It reads no further than the limit, since a device or a pipe tells no size."""
+    content = bytearray()
     with path.open("rb") as file:
-        content = file.read(most + 1)
+        while len(content) <= most and (more := file.read1()):
+            content += more
     if len(content) > most:
         raise InputError(f"{path}:1: the file is larger than the limit of {most:,} bytes. Shorten or split it.")
-    return content
+    return bytes(content)
 
 
 def is_too_deep(value: object) -> bool:

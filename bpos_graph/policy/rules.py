@@ -11,6 +11,7 @@ from bpos_graph.errors import InputError
 
 FILENAME = "bpos-policy.toml"
 MAX_PATTERNS = 1000
+MAX_PATTERN_BYTES = 255
 
 PROTECTED = ("/.git", "!/.git/*.lock", "/.env")
 GOVERNANCE = (
@@ -52,8 +53,7 @@ class Policy(NamedTuple):
         table = _table(root / FILENAME, load)
         stated = {key: _checked(root / FILENAME, key, value) for key, value in table.items()}
         policy, pages = cls(root, **stated), _table(root / "bpos.toml", load).get("pages")
-        if "\0" in str(pages):
-            raise InputError(f"{root / 'bpos.toml'}: 'pages' holds a NUL, which no folder's name can. Remove it.")
+        _check_path(root / "bpos.toml", "pages", str(pages))
         usual = root / "pages"
         # Many web apps have a `pages` folder of their own.
         if pages is None and usual.is_dir() and not any([*usual.glob("skillset.md"), *usual.glob("*/skillset.md")]):
@@ -122,7 +122,14 @@ def _checked(file: Path, key: str, value: Any) -> Any:
         raise InputError(f'{file}: {key!r} must list paths in the repo, as in ["/data", "*.db"], not {value!r}.')
     if len(value) > MAX_PATTERNS:
         raise InputError(f"{file}: {key!r} has {len(value):,} paths, and the limit is {MAX_PATTERNS:,}. Use `*`.")
+    for each in value:
+        _check_path(file, key, each)
     return (*defaults[key], *value)
+
+
+def _check_path(file: Path, key: str, path: str) -> None:
+    if "\0" in path or len(path.encode()) > MAX_PATTERN_BYTES:
+        raise InputError(f"{file}: a path in {key!r} holds a NUL, or is over the limit of {MAX_PATTERN_BYTES} bytes.")
 
 
 def _is_pattern(text: str) -> bool:

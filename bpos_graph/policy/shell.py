@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from bpos_graph.policy.words import UNKNOWN, expand, options, quoted, unquoted
 
 MAX_COMMAND = 100_000
 MAX_SHELLS = 50
+PARSING_SECONDS = 1
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
 PREFIXES = {
@@ -65,9 +67,9 @@ class Shell:
         self._effort.spend(len(command))
         # The grammar would join a line that starts with a backslash to the one before.
         command = command.replace("\n\\", "\n \\")
-        tree = Parser(_BASH).parse(command.encode()).root_node
+        tree = _parse(command.encode())
         if tree.has_error:
-            tree = Parser(_BASH).parse(_PIPED_HEREDOC.sub(r"\2 \1", command).encode()).root_node
+            tree = _parse(_PIPED_HEREDOC.sub(r"\2 \1", command).encode())
         if tree.has_error or "\0" in command:
             raise AgentError("The command can't be parsed. Check its quotes, or split it into simpler commands.")
         yield from self._visit(tree)
@@ -271,6 +273,15 @@ class Shell:
 
     def _copy(self, folder: Path | None = None) -> "Shell":
         return Shell(folder or self.folder, self._effort, self.variables, self._depth + 1)
+
+
+def _parse(source: bytes) -> Node:
+    """The grammar gets over mistakes in quadratic time, so it is first tried on input that can be cut off."""
+    end = time.thread_time() + PARSING_SECONDS
+    Parser(_BASH).parse(lambda at, _: source[at : at + 256] if time.thread_time() < end else b"")
+    if time.thread_time() >= end:
+        raise AgentError(f"The command can't be parsed within the limit of {PARSING_SECONDS} second. Split it.")
+    return Parser(_BASH).parse(source).root_node
 
 
 def _source(node: Node) -> str:
