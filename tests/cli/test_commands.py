@@ -130,6 +130,7 @@ def test_help_lists_every_command_once_under_a_heading():
     assert sorted(re.findall(r"^  (\w+)  ", shown, re.MULTILINE)) == sorted(main.commands)
 
 
+@pytest.mark.slow
 def test_a_job_shows_the_lessons_that_a_step_used_and_none_that_it_left_out(bpos, memory, name, pages):
     memory.sync(pages(skillset="start: a", a=""))
     store_lessons(memory, name)
