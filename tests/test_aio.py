@@ -25,7 +25,7 @@ def public(thing):
 
 def test_every_call_and_attribute_has_its_twin(memory, job):
     assert public(memory) - {"database", "mask"} == public(aio.AsyncMemory(memory)) - {"blocking"}
-    assert public(job.blocking) - {"walked"} == public(job) - {"blocking"}
+    assert public(job.blocking) - {"walked", "last_seen", "record_after"} == public(job) - {"blocking"}
     for blocking, twin in ((Memory, aio.AsyncMemory), (Job, aio.AsyncJob)):
         for name in public(twin) - {"dump"}:
             if inspect.isfunction(call := getattr(blocking, name)):

@@ -152,8 +152,16 @@ class Job:
         said = locals()
         if not isinstance(agent, Agent) or agent.job != self.id:
             raise InputError(f"agent should be one of job {self.id}'s own, from job.agents, not {brief(agent)}.")
+        return self.record_after(None, agent, said)
+
+    def last_seen(self) -> Progress:
+        """How far it had come when this object last read or wrote."""
+        return self._progress
+
+    def record_after(self, turns: int | None, agent: Agent, said: Mapping[str, Any]) -> Turn:
+        """Given `turns`, it is a conflict if the job has any other number of them, or an entry."""
         turn = checked_turn(self._store.mask, self.id, agent.position, agent.model, said)
-        stored, spent = store_turn(self._store.database, agent, turn)
+        stored, spent = store_turn(self._store.database, agent, turn, turns)
         progress = self._progress
         is_next = stored.position == progress.turns + 1 and (spent is not None or stored.cost is None)
         self._progress = progress.after(stored, spent) if is_next else Progress.read(self._store.database, self.id)

@@ -57,11 +57,13 @@ def turn_nodes(fields: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, A
     return to_properties(stored), texts
 
 
-def store_turn(database: Database, agent: Agent, fields: dict[str, Any]) -> tuple[Turn, float | None]:
+def store_turn(
+    database: Database, agent: Agent, fields: dict[str, Any], after: int | None
+) -> tuple[Turn, float | None]:
     """The turn, and what the job had spent with it. For one that was already stored, the second is None."""
     (turn, texts), at = turn_nodes(fields), fields["at"].isoformat()
     try:
-        rows = database.run("record", job=agent.job, step=agent.position, turn=turn, texts=texts, at=at)
+        rows = database.run("record", job=agent.job, step=agent.position, turn=turn, texts=texts, at=at, after=after)
     except DuplicateError:
         rows = []
     for position, spent in rows:

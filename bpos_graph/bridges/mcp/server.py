@@ -172,12 +172,15 @@ def create_server(memory: Callable[[], Memory], folder: Path | None = None) -> M
         Make any edits yourself first: nothing in an answer is applied to files. Stages go in order, so you can't go
         back to an earlier one. `input_tokens` leaves out cached ones.
         """
-        found, answers = running(job)
+        found = _over_mcp(recent.get(memory(), job))
         reply = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
         usage = {"input_tokens": input_tokens, "output_tokens": output_tokens}
         usage |= {"cache_read_tokens": cache_read_tokens, "cache_write_tokens": cache_write_tokens}
-        answers = stages.take(found, answers, position, reply, model or _began(found)["model"], usage)
-        return stages.hand_out(found, answers)
+        turn, seen = (position, reply, model or _began(found)["model"], usage), found.last_seen()
+        if position == stages.upcoming(found, seen.answers):
+            with suppress(ConflictError):  # The write checks that nothing has happened since, which saves a read.
+                return stages.hand_out(found, stages.take(found, seen.answers, *turn, after=seen.turns))
+        return stages.hand_out(found, stages.take(*running(job), *turn))
 
     def report_result(
         job: JobId,

@@ -50,8 +50,13 @@ def hand_out(job: Job, answers: Answers, after: int = 0) -> dict[str, Any]:
     }
 
 
-def take(job: Job, answers: Answers, position: int, reply: str, model: str, usage: dict[str, Any]) -> Answers:
-    """Record a turn, and give the answers with it. One that is no answer is recorded as rejected, and raises."""
+def take(
+    job: Job, answers: Answers, position: int, reply: str, model: str, usage: dict[str, Any], after: int | None = None
+) -> Answers:
+    """Record a turn, and give the answers with it. One that is no answer is recorded as rejected, and raises.
+
+    `after` is how many turns the job had with these answers, if they may be out of date.
+    """
     if not max([1, *answers]) <= position <= len(job.route) or not _is_wanted(job, position, answers):
         raise ConflictError(f"Position {position} isn't open: stages go in order. next_stage gives the one that is.")
     stage = _stage(job, position)
@@ -60,14 +65,14 @@ def take(job: Job, answers: Answers, position: int, reply: str, model: str, usag
     if answers.get(position) == reply:
         return answers
     # Under the page's own id for the model, the evidence joins that of `bpos run`.
-    said: dict[str, Any] = usage | {"model": stage.model or bare(model)}
+    said: dict[str, Any] = usage | {"model": stage.model or bare(model), "reply": reply}
     agent = stage_agent(job, position, {}, recalls=False)
     try:
         _check(stage.page, reply)
     except AgentError as error:
-        job.record(agent, reply, outcome="rejected", **said)
+        job.record_after(after, agent, said | {"outcome": "rejected"})
         raise AgentError(f"That isn't an answer. {error}\nCall report_turn again, with the answer in full.") from None
-    return {**answers, position: job.record(agent, reply, **said).reply}
+    return {**answers, position: job.record_after(after, agent, said).reply}
 
 
 def _check(page: Page, reply: str) -> None:

@@ -110,6 +110,16 @@ def test_a_turn_sent_twice_is_kept_and_priced_once(agent, memory, chain):
     assert (kept.reply, kept.total_tokens) == ("42", 990) and kept.cost > 0
 
 
+def test_a_server_sees_what_another_has_stored_of_its_job(agent, memory, chain):
+    first, second = agent.start(chain), agent.start(chain)
+    with agent_of(create_server(lambda: memory)) as other:
+        other.answer(other.answer(first))
+        other("report_result", job=second["job"])
+    assert "isn't open" in agent.error("report_turn", job=first["job"], position=1, answer="Late")
+    assert "already finished" in agent.error("report_turn", job=second["job"], position=1, answer="Late")
+    assert [len(memory.job(stage["job"]).turns) for stage in (first, second)] == [2, 0]
+
+
 def test_an_agents_word_is_not_taken_and_an_unchecked_job_teaches_nothing(agent, memory, chain):
     job = agent.start(chain)["job"]
     assert "takes no 'score'" in agent.error("report_result", job=job, score=1)
