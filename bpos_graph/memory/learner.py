@@ -63,7 +63,7 @@ class Learner:
         # Versions that differ only in their prose share their checkpoints.
         self._names = {"skillset": skillset.name, "key": fingerprint(FORMAT, repr(self.network), skillset.renamed)}
         self.is_alone = True
-        """Whether the last change that it took in was its own, which makes it likely that it has missed none since."""
+        """Whether it had missed nothing when it last caught up, and so has probably missed nothing since."""
         self._empty()
 
     def _empty(self) -> None:
@@ -83,6 +83,7 @@ class Learner:
     def advance(self, revision: int, own: Changed | None = None, saving: bool = True) -> Self:
         """Catch up. The writer of `revision` passes its `own` change, and needs no read if it missed nothing."""
         with self.lock:
+            self.is_alone = revision <= self.revision + (own is not None)
             self._read_to(revision, own, saving and not self._until)
             if self.evidence.needs_rebuild:
                 self._empty()
@@ -111,8 +112,7 @@ class Learner:
         while self.revision < revision:
             since = self.revision
             until = revision if at_once or self._until else min(revision, (since // BLOCK + 1) * BLOCK)
-            self.is_alone = own is not None and revision == since + 1
-            if own and self.is_alone:
+            if own and revision == since + 1:
                 self._apply([own], since)
             else:
                 rows = self._database.run("changes", **self._names, since=since, until=until, at=self._until)

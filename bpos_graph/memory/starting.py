@@ -22,7 +22,8 @@ def start(
     """The skillset's version that the job walks, and its node's properties.
 
     The choice is made on what this process knows, and the write checks that it still holds. So a job
-    starts in one round trip unless another process has synced or observed since.
+    starts in one round trip unless another process has synced or observed since. While others
+    keep doing so, it catches up first.
     """
     name, own = contract["skillset"], own or skillsets.own.get(contract["skillset"])
     job: dict[str, Any] = contract | shown(given)
@@ -30,7 +31,9 @@ def start(
     if given["runner"] is not None:
         job |= {"awaits": "runner", "repo": given["runner"].get("repo")}
     version = own or skillsets.seen.get(name)
-    learner, is_fresh = (skillsets.learner(name, version), False) if version else (skillsets.current(name)[0], True)
+    learner, is_fresh = skillsets.learner(name, version) if version else None, False
+    if not learner or not learner.is_alone:
+        learner, is_fresh = skillsets.current(name, own)[0], True
     while True:
         skillset = learner.skillset
         try:
