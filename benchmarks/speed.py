@@ -1,84 +1,105 @@
-"""Replay real runs through the library and through its peers, on one server, every turn committed as it is made.
+"""Replay real runs through each way in and through the peers, on one server, every turn committed as it is made.
 
 python benchmarks/speed.py TAU_BENCH/airline.jsonl
 """
 
 import argparse
-import json
 import logging
-import statistics
-import time
 from pathlib import Path
 
-import neo4j
+import doors
 import peers
 from harness import Figure, conclude, scratch_server, write_layers
 
 import bpos_graph as bpos
 
-
-def ours(memory, skillset, rewards):
-    """A whole job: choose its route, spread its turns over the route's agents, and learn from its reward."""
-
-    def store(turns):
-        job = memory.start(skillset, "Help the customer", context={"domain": "airline"})
-        for number, agent in enumerate(job.agents):
-            mine = turns[number * len(turns) // 4 : (number + 1) * len(turns) // 4]
-            for turn in mine:
-                job.record(agent, **turn, outcome="answered" if turn is mine[-1] else "asked")
-        job.observe(score=rewards[id(turns)])
-
-    return store
+WRITERS = 8
 
 
-def record_against_bare(memory, skillset, address, jobs, rounds):
-    """Each turn is written both ways in turn. Gives the median over the rounds of the ratio of their times."""
-    ratios = []
-    with neo4j.GraphDatabase.driver(address.uri, auth=(address.username, address.password)) as driver:
-        for _ in range(rounds):
-            recording = writing = 0.0
-            for turns in jobs:
-                job = memory.start(skillset, "Help the customer")
-                agent = next(job.agents)
-                for turn in turns:
-                    began = time.perf_counter()
-                    job.record(agent, **turn)
-                    between = time.perf_counter()
-                    with driver.session(database="neo4j") as session:
-                        session.run("CREATE (:Bare {text: $text})", text=json.dumps(turn)).consume()
-                    recording, writing = recording + between - began, writing + time.perf_counter() - between
-            ratios.append(recording / writing)
-    return statistics.median(ratios)
+def job(memory, runs, options):
+    address = memory.database.address
+    rivals = {name: peers.PEERS[name](address) for name in options.peers}
+    contenders = {"bare writes": peers.bare(address), "bpos-graph": doors.library(memory, "job"), **rivals}
+    times = peers.race(contenders, runs, options.rounds)
+    show("A whole job, in ms", times)
+    lead = min(times[name] for name in rivals) / times["bpos-graph"]
+    yield Figure("A whole job: times as fast as the fastest peer", lead, 3, is_ceiling=False)
+
+
+def record(memory, runs, options):
+    """Each turn is written both ways in turn."""
+    write, steps = peers.bare_write(memory.database.address), []
+    for run in runs:
+        started = memory.start("record", doors.OBJECTIVE)
+        agent = next(started.agents)
+        steps += [(started, agent, turn) for turn in run.turns]
+    contenders = {"record": lambda step: step[0].record(step[1], **step[2]), "bare": lambda step: write(step[2])}
+    times = peers.race(contenders, steps, options.rounds)
+    show("A turn, in ms", times)
+    yield Figure("record: times a bare write", times["record"] / times["bare"], 1.3)
+
+
+def http(memory, runs, options):
+    yield _door("HTTP", doors.over_http(memory, "http"), runs, options)
+
+
+def mcp(memory, runs, options):
+    yield _door("MCP", doors.over_mcp(memory, "mcp"), runs, options)
+
+
+def _door(name, opening, runs, options):
+    with opening as contenders:
+        times = peers.race(contenders, runs, options.rounds)
+    show(f"A whole job over {name}, in ms", times)
+    ratio = times["door"] / (times["empty calls"] + times["library"])
+    return Figure(f"A whole job over {name}: times empty calls plus the library", ratio, 1.2)
+
+
+def writers(memory, runs, options):
+    makers = {"bpos-graph": lambda address: doors.library(bpos.Memory(address), "writers")}
+    makers |= {name: peers.PEERS[name] for name in options.peers}
+    rates = peers.crowd(makers, memory.database.address, runs, WRITERS, options.rounds)
+    show(f"{WRITERS} processes, in jobs a second", rates)
+    lead = rates["bpos-graph"] / max(rates[name] for name in options.peers)
+    yield Figure(f"{WRITERS} writers on one skillset: times the fastest peer's jobs", lead, 3, is_ceiling=False)
+
+
+def command(memory, runs, options):
+    store = doors.library(memory, "command")
+    for run in runs[:20]:
+        store(run)
+    times = doors.start_up(memory.database.address, options.rounds)
+    show("A whole process, in seconds", times)
+    yield Figure("bpos --help: seconds", times["bpos --help"], 0.15)
+    yield Figure("bpos jobs: seconds more than importing the driver", times["bpos jobs"] - times["import neo4j"], 0.3)
+
+
+ROWS = {row.__name__: row for row in (job, record, http, mcp, writers, command)}
+
+
+def show(title, values):
+    print(f"\n{title}", *(f"  {name:20} {value:8.2f}" for name, value in values.items()), sep="\n", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=Path, help="tau-bench runs, as JSON Lines")
-    parser.add_argument("--rounds", type=int, default=6)
-    arguments = parser.parse_args()
-    logging.getLogger("neo4j.notifications").setLevel(logging.ERROR)  # The peers' first reads find an empty store.
-    runs = [json.loads(line) for line in arguments.runs.read_text(encoding="utf-8").splitlines()]
-    jobs = list(peers.read_jobs(run["messages"] for run in runs))
-    rewards = {id(turns): run["reward"] for turns, run in zip(jobs, runs, strict=True)}
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
+    parser.add_argument("--peers", nargs="+", choices=peers.PEERS, default=list(peers.PEERS))
+    parser.add_argument("--jobs", type=int, help="replay only the first so many runs")
+    parser.add_argument("--rounds", type=int, default=5, help="timed rounds, after one to warm up")
+    options = parser.parse_args()
+    # The peers' first reads find an empty store, and their writers retry after deadlocks.
+    logging.getLogger("neo4j").setLevel(logging.ERROR)
+    runs = peers.read_runs(options.runs)[: options.jobs]
+    print(f"{len(runs)} jobs, {sum(len(run.turns) for run in runs):,} turns")
 
     with scratch_server() as (address, home), bpos.Memory(address) as memory:
-        memory.sync(write_layers(home / "support", layers=4, width=3))
-        login = address.uri, (address.username, address.password)
-        rivals = {"neo4j-agent-memory": peers.agent_memory(*login), "LangGraph": peers.langgraph(*login)}
-        contenders = {"bare writes": peers.bare(*login), "bpos-graph": ours(memory, "support", rewards), **rivals}
-        times = peers.race(contenders, jobs, arguments.rounds)
-        record = record_against_bare(memory, "support", address, jobs, arguments.rounds)
-
-    print(f"{len(jobs)} jobs, {sum(map(len, jobs)):,} turns")
-    for name, each in times.items():
-        print(f"{name:20} {each:6.1f} ms a job  {each / times['bare writes']:5.2f} times bare")
-    lead = min(times[name] for name in rivals) / times["bpos-graph"]
-    conclude(
-        [
-            Figure("A whole job: times as fast as the faster peer", lead, 2, is_ceiling=False),
-            Figure("record: times a bare write", record, 1.5),
-        ]
-    )
+        for name in (*ROWS, "http-direct", "mcp-direct"):
+            write_layers(home / "pages" / name, layers=doors.STEPS, width=3)
+        memory.sync(home / "pages")
+        figures = [figure for name in options.rows for figure in ROWS[name](memory, runs, options)]
+    conclude(figures)
 
 
 if __name__ == "__main__":
