@@ -35,6 +35,8 @@ def call(send: Callable[[float], Reply], deadline: float, *, sdk: ModuleType, mo
             failure = f"{error.request.url.host}: {error.__cause__ or error}"
         except json.JSONDecodeError:
             failure = "its reply was garbled"
+        except (AttributeError, TypeError) as error:  # The SDKs don't check the shape of what they are sent.
+            failure = f"its reply was garbled: {error}"
         except sdk.APIStatusError as error:
             status, failure = error.status_code, f"HTTP {error.status_code}: {_reason(error)}"
             if status == 413 or (status in (400, 422) and _TOO_LONG.search(error.message)):
