@@ -35,8 +35,9 @@ def port(server: psutil.Process) -> int | None:
 
 
 def alive(server: psutil.Process) -> bool:
+    """It counts as a zombie from the end of its first thread, but holds its port and its store until the last's."""
     with suppress(psutil.NoSuchProcess):
-        return server.is_running() and server.status() != psutil.STATUS_ZOMBIE
+        return server.is_running() and (server.status() != psutil.STATUS_ZOMBIE or server.num_threads() > 1)
     return False
 
 
