@@ -234,7 +234,9 @@ class Shell:
         for node in nodes:
             self._effort.spend()
             if node.type in _SUBSHELLS:
-                yield from (shell := self._copy())._visit(node)
+                shell = self._copy()
+                for child in node.named_children:
+                    yield from shell._visit(child)
                 self._substituted[node] = shell.output
             else:
                 yield from self._inside(*node.named_children)
