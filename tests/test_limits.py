@@ -88,7 +88,7 @@ def on(models):
     [
         ({f"p{number}": "" for number in range(200)}, "201 pages, and the limit is 200"),
         ({"a": on(501)}, "501 stages .* limit is 500"),
-        ({"a": f"{on(100)}\nnext: b", "b": on(100)}, "10,200 links, and the limit is 10,000"),
+        ({"a": f"{on(100)}\nnext: b", "b": on(100)}, "10,200 links, and the limit is 1,000"),
         (dict.fromkeys("abcdef", ("", "x" * 900000)), "bytes of pages, and the limit is 5,000,000"),
         ({"a": f"was: [{'x,' * 1001}]"}, "was has 1,001 items, and the limit is 1,000"),
         ({"a": "source: &x long\nwas: [*x, *x]"}, "aliases"),

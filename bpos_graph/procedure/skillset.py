@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 START, END, JUDGE = "start", "end", "judge"
 LESSON_TOKENS = 400
-MAX_PAGES, MAX_STAGES, MAX_LINKS = 200, 500, 10_000
+MAX_PAGES, MAX_STAGES, MAX_LINKS = 200, 500, 1000
+"""Learning fits a term for each link, so its cost grows faster than the square of their number."""
 
 
 def fingerprint(*content: object) -> str:
