@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import shutil
 import socket
 import subprocess
 import threading
@@ -17,6 +18,7 @@ from bpos_graph.paths import SHIPPED
 from bpos_graph.progress import say
 
 SERVICE = SHIPPED / "services/neo4j"
+ROOM_TO_START = 16_000_000
 SECONDS_TO_START = 600  # Replaying the log of a large store after a crash takes minutes on a slow disk.
 
 
@@ -50,6 +52,8 @@ def admin(folder: Folder, *command: str) -> bool:
 
 
 def _launch(folder: Folder) -> psutil.Process:
+    if shutil.disk_usage(folder.root).free < ROOM_TO_START:  # Neo4j would listen, but leave its database shut.
+        raise SetupError(f"The embedded Neo4j can't start, as its disk is full. Make room for {folder.root}.")
     say(f"Starting Neo4j in {folder.root}")
     prepare(folder)
     arguments = process.mark(folder), f"--config-dir={folder.conf}", "--console-mode"
