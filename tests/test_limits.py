@@ -13,7 +13,7 @@ from bpos_graph.bridges.messages import Talk
 from bpos_graph.bridges.skills import text
 from bpos_graph.errors import AgentError, InputError
 from bpos_graph.memory import arguments as check
-from bpos_graph.policy import effort, shell
+from bpos_graph.policy import commands, effort, shell
 from bpos_graph.policy.commands import check_command
 from bpos_graph.policy.rules import Policy
 from bpos_graph.procedure import answers
@@ -180,6 +180,13 @@ def test_a_command_whose_check_runs_out_of_time_is_blocked(tmp_path, monkeypatch
     monkeypatch.setattr(module, limit, -1)
     with pytest.raises(AgentError, match="limit of -1 second"):
         check_command(Policy(tmp_path), "ls", tmp_path)
+
+
+def test_git_is_asked_once_about_each_alias(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(commands, "ask_git", lambda _, *words: asked.append(words[-1]) or "")
+    check_command(Policy(tmp_path), "$unknown a; " * 50, tmp_path)
+    assert asked == ["alias.a"]
 
 
 def test_nested_substitutions_are_each_followed_once(tmp_path):

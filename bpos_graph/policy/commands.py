@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from functools import cache
 from pathlib import Path
 
 from bpos_graph.errors import AgentError
@@ -28,11 +29,15 @@ def check_command(policy: Policy, command: str, folder: Path, *, has_git: bool =
         raise AgentError(f"The command can't be checked ({type(error).__name__}). Write it more simply.") from error
 
 
+def _alias(folder: Path, verb: str) -> str:
+    return ask_git(folder, "config", "--get", f"alias.{verb}").strip()
+
+
 class _Check:
     def __init__(self, policy: Policy, has_git: bool) -> None:
         self.policy, self.has_git = policy, has_git
         self.written: list[Path] = []
-        self.effort = Effort()
+        self.effort, self.alias = Effort(), cache(_alias)
 
     def script(self, command: str, folder: Path) -> None:
         for call in Shell(folder, self.effort).calls(command):
@@ -133,7 +138,7 @@ class _Check:
                 if changes and "core.hookspath" in map(str.lower, words):
                     raise AgentError("core.hooksPath chooses git's hooks, so only a person may change it.")
             case _ if verb not in _READING:
-                alias = settings.get(f"alias.{verb}") or ask_git(folder, "config", "--get", f"alias.{verb}").strip()
+                alias = settings.get(f"alias.{verb}") or self.alias(folder, verb)
                 if alias:
                     self.script(f"{alias[1:] if alias[0] == '!' else f'git {alias}'} {shlex.join(words)}", folder)
 
