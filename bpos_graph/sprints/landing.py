@@ -4,13 +4,14 @@ from bpos_graph.errors import ConflictError
 from bpos_graph.runner import jobs
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.cutting import cut
-from bpos_graph.runner.git import find_commit, git, is_ancestor, set_ref
+from bpos_graph.runner.git import find_commit, is_ancestor, set_ref
 from bpos_graph.runner.sandbox import Limits, Ran, open_sandbox
 from bpos_graph.runner.workspace import Workspace
 from bpos_graph.sprints.board import LEFT_OUT, Board, Card
 from bpos_graph.sprints.orders import MOST_QUOTED, Order, send_back
 from bpos_graph.sprints.sprint import Sprint, event
 from bpos_graph.sprints.stacking import stack
+from bpos_graph.sprints.worktrees import is_checked_out
 
 
 def land(sprint: Sprint, board: Board) -> None:
@@ -50,7 +51,7 @@ def move_branch(sprint: Sprint) -> None:
     now = find_commit(sprint.repo, ref)
     if tip == sprint.base or (now and is_ancestor(sprint.repo, tip, now)):
         return
-    is_in_use = f"branch {ref}" in git(sprint.repo, "worktree", "list", "--porcelain").splitlines()
+    is_in_use = is_checked_out(sprint.repo, sprint.branch)
     if now and (is_in_use or not is_ancestor(sprint.repo, now, tip)):
         why = "is checked out" if is_in_use else "has commits that aren't the sprint's"
         raise ConflictError(f"Branch {sprint.branch} {why}, so it can't move to {tip[:12]}. Rename it, and resume.")
