@@ -186,7 +186,7 @@ class Evidence:
         new = np.exp(-np.where(skips, wear, np.bincount(routes.targets, wear)[routes.targets]))
         novelty = np.maximum(new * jobs**2 / (jobs**2 + 200**2), self.edited()[routes.targets])
         choices = routes.levels[-1] * np.bincount(routes.sources)[routes.sources]
-        return np.asarray(DETOUR * (0.5 + self.weights(at)) / choices + NOVELTY * novelty)
+        return np.asarray(DETOUR * (0.5 + thickness(good, bad)) / choices + NOVELTY * novelty)
 
     def edited(self) -> Bools:
         """The stages whose page or model has changed since they last ran, and whose past nothing doubts as yet."""

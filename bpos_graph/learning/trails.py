@@ -64,6 +64,7 @@ def label_hash(label: str) -> int:
     return _token(label.partition("=")[0]) >> 1 << 32 | _token(label)
 
 
+@lru_cache(4096)
 def variant_hash(variant: str) -> int:
     """The high half stands for the stage's conduct, and the low half for all of it."""
     return _token(variant.partition(":")[0]) & 0xFFFF0000 | (_token(variant) & 0xFFFF or 1)
