@@ -106,7 +106,7 @@ def test_a_backup_is_restored_over_later_work_and_into_a_fresh_home(home, memory
     bpos("backup", file.name, "--replace")
     assert (stat.S_IMODE(file.stat().st_mode), embedded.status().state) == (0o600, "running")
     assert not list(tmp_path.glob(".bpos-*"))
-    memory.start(name, "After the backup")
+    memory.start(name, "After the backup. " * 5)  # Neo4j packs shorter text, which then can't be searched for.
 
     said = bpos("restore", file)
     [aside] = Folder().root.glob("data-before-*")
