@@ -1,7 +1,12 @@
-// Jobs that the judge liked and a person refused: a row for each standing refusal.
+// Jobs that the judge liked and a person refused.
+// There is a row for each of a skillset's newest 1,000 standing refusals.
 // Liked is a standing score of 0.6 or more, which is the gate's bar.
 MATCH (job:Job) WHERE job.verdict = 'refused' AND job.score >= 0.6
 MATCH (job)<-[:OF]-(refusal {kind: 'verdict', standing: true}) WHERE refusal.value = 0
-RETURN job.skillset AS skillset, job.id AS job, job.score AS score, job.tests AS tests, refusal.by AS by,
+WITH job, refusal ORDER BY refusal.at DESC
+WITH job.skillset AS skillset, collect([job, refusal])[..1000] AS newest
+UNWIND newest AS pair
+WITH skillset, pair[0] AS job, pair[1] AS refusal
+RETURN skillset, job.id AS job, job.score AS score, job.tests AS tests, refusal.by AS by,
        refusal.at AS at, refusal.reason AS reason, left(job.objective, 200) AS objective
 ORDER BY skillset, at DESC, job, by;
