@@ -180,7 +180,8 @@ def create_server(memory: Callable[[], Memory], folder: Path | None = None) -> M
         if position == stages.upcoming(found, seen.answers):
             with suppress(ConflictError):  # The write checks that nothing has happened since, which saves a read.
                 return stages.hand_out(found, stages.take(found, seen.answers, *turn, after=seen.turns))
-        return stages.hand_out(found, stages.take(*running(job), *turn))
+        found, answers = running(job)
+        return stages.hand_out(found, stages.take(found, answers, *turn))
 
     def report_result(
         job: JobId,
