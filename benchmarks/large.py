@@ -15,7 +15,9 @@ import sys
 import time
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -63,9 +65,11 @@ class Store:
         print(f"A store of {stored:,} jobs and {turns:,} turns", flush=True)
         self.jobs, self.rng = jobs, Random(stored)
         self.first, self.last = (self.memory.job(f"job-{number}").at for number in (0, jobs - 1))
+        # New jobs come just after the last, so that the ledger stays in order when a kept store is filled further.
+        self.dates = (self.last + timedelta(minutes=5, milliseconds=number) for number in count(stored))
 
     def ago(self, share):
-        """A date that far back through its history. Writes are dated so, to keep a store's ledger in order."""
+        """A date that far back through its history."""
         return self.last - share * (self.last - self.first)
 
     def timed(self, name, call, *arguments, **options):
@@ -142,7 +146,7 @@ class Parts:
         small, large = stores = self._small, self._large
         for as_ in ["warming"] * 60 + ["new"] * 100:
             for store in stores:
-                store.job(as_, at=store.ago(0))
+                store.job(as_, at=next(store.dates))
         for _ in range(40):
             for store in stores:
                 store.job("old", at=store.ago(store.rng.random()))
