@@ -1,5 +1,4 @@
-// Jobs that the judge liked and a person refused.
-// There is a row for each of a skillset's newest 1,000 standing refusals.
+// Jobs that the judge liked and a person refused: each skillset's newest 1,000 refusals.
 // Liked is a standing score of 0.6 or more, which is the gate's bar.
 MATCH (job:Job) WHERE job.verdict = 'refused' AND job.score >= 0.6
 MATCH (job)<-[:OF]-(refusal {kind: 'verdict', standing: true}) WHERE refusal.value = 0
