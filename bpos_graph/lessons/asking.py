@@ -18,7 +18,7 @@ from bpos_graph.runner.budget import Budget, RouteFailed
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.conversation import Conversation
 from bpos_graph.runner.instruments import NoInstruments
-from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
+from bpos_graph.runner.models import full_id, open_model
 from bpos_graph.settings import settings
 
 DOLLARS, MINUTES = 1, 10
@@ -110,7 +110,7 @@ class Asker:
     def _model(self, own: str | None) -> str:
         if not (model := self.model or settings().model or own):
             raise SetupError(f"{self.skillset} names no models. Pass --model, or add `models` to its skillset.md.")
-        return DEFAULT_LOCAL if model == "local" else model
+        return full_id(model)
 
 
 def _reached(skillset: Skillset, name: str) -> list[str]:

@@ -22,7 +22,7 @@ from bpos_graph.runner.git import change_since, fork_point, head, repo_root, uns
 from bpos_graph.runner.instruments import Instruments, Supplied
 from bpos_graph.runner.judge import judge_with
 from bpos_graph.runner.locks import alone
-from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
+from bpos_graph.runner.models import full_id, open_model
 from bpos_graph.runner.relay import Relay
 from bpos_graph.runner.sandbox import open_sandbox
 from bpos_graph.runner.walk import Walk
@@ -182,7 +182,7 @@ def settled(objective: str | Contract, terms: dict[str, Any], folder: Path) -> C
     defaults = {"test": own.test, "image": own.image, "model": own.model}
     stated = objective.model_dump(exclude_none=True) if isinstance(objective, Contract) else {"objective": objective}
     merged = defaults | stated | {name: value for name, value in terms.items() if value is not None}
-    return Contract.of(merged | ({"model": DEFAULT_LOCAL} if merged.get("model") == "local" else {}))
+    return Contract.of(merged | {"model": full_id(merged.get("model"))})
 
 
 def _finish(memory: Memory, job: Job, workspace: Workspace, tools: Instruments, watch: Watch) -> Result:

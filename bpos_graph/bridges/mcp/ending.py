@@ -17,7 +17,7 @@ from bpos_graph.runner.git import change_since, fork_point
 from bpos_graph.runner.instruments import Instruments
 from bpos_graph.runner.jobs import reviews
 from bpos_graph.runner.judge import Judgement, breach, build, judge_with
-from bpos_graph.runner.models import DEFAULT_LOCAL, open_model
+from bpos_graph.runner.models import full_id, open_model
 from bpos_graph.runner.readiness import check_commands
 from bpos_graph.runner.sandbox import Ran, open_sandbox
 from bpos_graph.runner.workspace import Workspace
@@ -49,7 +49,7 @@ def settle(job: Job, checkout: Checkout | None, since: str, commit: str | None) 
         job.hold("nothing has checked it: the server had no working copy")
         return commit
     settings, policy = checkout.settings(), checkout.policy()
-    model = DEFAULT_LOCAL if settings.model == "local" else settings.model
+    model = full_id(settings.model)
     contract = Contract.of({"objective": job.objective, "test": settings.test, "image": settings.image, "model": model})
     try:
         with checkout.opened(job.id, with_work=False) as workspace:

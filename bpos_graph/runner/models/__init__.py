@@ -3,11 +3,19 @@
 import os
 from functools import lru_cache
 from importlib.util import find_spec
+from typing import TypeVar
 
 from bpos_graph.errors import InputError, SetupError
 from bpos_graph.runner.models.protocol import Model
 
 DEFAULT_LOCAL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+M = TypeVar("M", bound=str | None)
+
+
+def full_id(model: M) -> M | str:
+    """`local` stands for the default local model."""
+    return DEFAULT_LOCAL if model == "local" else model
 
 
 def open_model(model_id: str) -> Model:
