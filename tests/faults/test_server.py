@@ -1,6 +1,8 @@
 """A start takes seconds, so these share one server, on a small disk of its own where the system allows that."""
 
 import json
+import os
+import re
 import shutil
 import stat
 import subprocess
@@ -10,10 +12,10 @@ from itertools import count
 import pytest
 from click.testing import CliRunner
 
-from bpos_graph import Memory, UnavailableError
+from bpos_graph import Memory, SetupError, UnavailableError
 from bpos_graph.cli import main
 from bpos_graph.graph import database, embedded
-from bpos_graph.graph.embedded import process
+from bpos_graph.graph.embedded import commit_log, process
 from bpos_graph.graph.embedded.folder import Folder
 from bpos_graph.service import tokens
 from tests.faults.writers import Notes, assert_all_kept, work, writing
@@ -96,6 +98,54 @@ def test_a_full_disk_is_named_and_nothing_is_lost_once_there_is_room(disk, memor
     address = embedded.up()
     work(memory, name, notes, 0)
     assert_all_kept(address, name, notes)
+
+
+@pytest.fixture
+def killed(memory, name, notes):
+    """The log of a killed server, and its size after each of its last five commits, which each start a job."""
+    log, ends = max(Folder().data.glob("transactions/neo4j/neostore.transaction.db.*")), []
+    for number in range(5):
+        memory.start(name, "Some work. " * 50, id=f"{name}-last-{number}")
+        ends.append(log.stat().st_size)
+    process.kill(process.find(Folder()))
+    return log, ends
+
+
+def last_jobs(name):
+    with Memory(embedded.up()) as memory:
+        return sorted(int(job.id[-1]) for job in memory.jobs(name) if "-last-" in job.id)
+
+
+def test_a_log_that_ends_in_half_a_commit_recovers_by_itself(name, notes, killed):
+    log, ends = killed
+    for size in range(ends[4] - 1, ends[3] + 100, -1):
+        os.truncate(log, size)
+        commit_log.check(Folder())
+    assert last_jobs(name) == [0, 1, 2, 3]
+    assert_all_kept(embedded.up(), name, notes)
+
+
+def test_damage_within_the_log_refuses_the_start_and_changes_nothing(name, notes, killed):
+    log, ends = killed
+    whole = log.read_bytes()
+    for at in range(ends[1], ends[3], 7):
+        log.write_bytes(whole[:at] + bytes([whole[at] ^ 16]) + whole[at + 1 :])
+        with pytest.raises(SetupError, match="damaged"):
+            commit_log.check(Folder())
+    log.write_bytes(whole[: ends[1]] + bytes(ends[2] - ends[1]) + whole[ends[2] :])
+    files = {file: file.read_bytes() for file in Folder().data.rglob("*") if file.is_file()}
+    said = bpos("up", code=1)
+    assert ("bpos restore" in said, embedded.status().state) == (True, "stopped")
+    assert files == {file: file.read_bytes() for file in Folder().data.rglob("*") if file.is_file()}
+
+    os.truncate(log, int(re.search(r"byte\s+(\d+)", said)[1]))
+    assert last_jobs(name) == [0, 1]
+    assert_all_kept(embedded.up(), name, notes)
+    bpos("down")
+    whole = log.read_bytes()
+    log.write_bytes(whole[: ends[0]] + bytes(50) + whole[ends[0] + 50 :])
+    commit_log.check(Folder())  # The stop's checkpoint has put that commit in the store.
+    log.write_bytes(whole)
 
 
 def test_a_backup_is_restored_over_later_work_and_into_a_fresh_home(home, memory, name, notes, tmp_path, monkeypatch):
