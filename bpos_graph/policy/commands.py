@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from bpos_graph.errors import AgentError
@@ -38,6 +38,10 @@ class _Check:
         self.policy, self.has_git = policy, has_git
         self.written: list[Path] = []
         self.effort, self.alias = Effort(), cache(_alias)
+        # Nothing runs during a check, so the disk's answer about a path stands.
+        self.check_write, self.check_tree, self.check_delete = (
+            cache(partial(check, policy)) for check in (check_write, check_tree, check_delete)
+        )
 
     def script(self, command: str, folder: Path) -> None:
         for call in Shell(folder, self.effort).calls(command):
@@ -81,13 +85,13 @@ class _Check:
         for word in words:
             self.effort.spend()
             for path in places(self.policy, folder, word):
-                (check_tree if whole else check_write)(self.policy, path)
+                (self.check_tree if whole else self.check_write)(path)
                 self.written.append(path)
 
     def _delete(self, folder: Path, words: list[str]) -> None:
         for word in words:
             self.effort.spend()
-            check_delete(self.policy, folder, word)
+            self.check_delete(folder, word)
 
     def _copy(self, program: str, words: list[str], folder: Path) -> None:
         given = options(words, "--exclude --include -e" if program == "rsync" else "-t -m -S --target-directory")

@@ -89,7 +89,8 @@ def _governed(name: str) -> AgentError:
 
 def _names(policy: Policy, path: Path) -> list[str]:
     """A path's names in the repo: as it is spelt, and with its links followed."""
-    return _name(policy, Path(os.path.normpath(path))) + _name(policy, Path(os.path.realpath(path)))
+    spellings = dict.fromkeys([os.path.normpath(path), os.path.realpath(path)])
+    return [name for spelling in spellings for name in _name(policy, Path(spelling))]
 
 
 def _name(policy: Policy, path: Path) -> list[str]:

@@ -1,8 +1,10 @@
 """A repo's `bpos-policy.toml`: what agents may not do."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,13 +84,18 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
     parts = path.lower().split("/")
     prefixes = ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
     for pattern in reversed(list(patterns)):
-        shape = pattern.lower().removeprefix("!").rstrip("/")
-        names = prefixes if "/" in shape else parts
-        shape = shape.removeprefix(".") if shape.startswith("./") else shape
-        shapes = {shape.lstrip("/"), shape.lstrip("/").replace("**/", "").removesuffix("/**")}
-        if any(fnmatchcase(name, each) for name in names for each in shapes):
+        is_path, shape = _compiled(pattern)
+        if any(map(shape.match, prefixes if is_path else parts)):
             return not pattern.startswith("!")
     return False
+
+
+@lru_cache(4 * MAX_PATTERNS)
+def _compiled(pattern: str) -> tuple[bool, re.Pattern[str]]:
+    """Whether it is for a whole path rather than any one name in it, and what it fits."""
+    shape = pattern.lower().removeprefix("!").rstrip("/")
+    bare = (shape.removeprefix(".") if shape.startswith("./") else shape).lstrip("/")
+    return "/" in shape, re.compile("|".join(map(translate, {bare, bare.replace("**/", "").removesuffix("/**")})))
 
 
 def root_of(folder: Path) -> Path:
@@ -109,11 +116,9 @@ def _table(file: Path, load: Callable[[str], bytes]) -> dict[str, Any]:
 def _checked(file: Path, key: str, value: Any) -> Any:
     defaults = Policy._field_defaults
     if key not in defaults:
-        from difflib import get_close_matches
+        from bpos_graph.wording import suggest
 
-        close = get_close_matches(key, defaults, n=1)
-        hint = f"Did you mean {close[0]!r}?" if close else f"The keys are {', '.join(defaults)}."
-        raise InputError(f"{file}: unknown key {key!r}. {hint}")
+        raise InputError(f"{file}: unknown key {key!r}. {suggest(key, defaults)}")
     if isinstance(defaults[key], bool):
         if not isinstance(value, bool):
             raise InputError(f"{file}: {key!r} must be true or false, without quotes, not {value!r}.")
