@@ -30,8 +30,14 @@ def validate(value: Any, schema: Mapping[str, Any]) -> None:
     from jsonschema import Draft202012Validator, exceptions, validators
     from referencing import Registry
 
+    draft = validators.validator_for(schema, Draft202012Validator)
+    if any(_values(schema, "pattern", str)) or any(_values(schema, "patternProperties", dict)):
+        from bpos_graph.procedure.patterns import timed
+
+        # A `$ref` to a schema that names its draft would bring back the draft's own keywords.
+        draft, schema = timed(draft), {key: part for key, part in schema.items() if key != "$schema"}
     # With an empty registry, no `$ref` is ever fetched.
-    validator = validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
+    validator = draft(schema, registry=Registry())
     try:
         error = exceptions.best_match(validator.iter_errors(value))
     except RecursionError:
@@ -50,9 +56,14 @@ def schema_problem(schema: Any) -> str | None:
     try:
         validators.validator_for(schema, Draft202012Validator).check_schema(schema)
         resolver = Registry().resolver_with_root(jsonschema.DRAFT202012.create_resource(schema))
-        for reference in _references(schema):
+        for reference in _values(schema, "$ref", str):
             if not isinstance(resolver.lookup(reference).contents, dict | bool):
                 return f"$ref {reference!r} points to something that isn't a schema."
+        # jsonschema would run the patterns of these two itself, with no limit on their time.
+        if any(_values(list(schema.values()), "$schema", str)):
+            return "$schema belongs at its top only. Remove the others."
+        if any(_values(schema, "patternProperties", dict)) and [*_values(schema, "unevaluatedProperties", object)]:
+            return "patternProperties can't go with unevaluatedProperties. Use additionalProperties."
     except SchemaError as error:
         return f"at {error.json_path}, {error.message}."
     except exceptions.Unresolvable as error:
@@ -64,11 +75,11 @@ def schema_problem(schema: Any) -> str | None:
     return None
 
 
-def _references(part: Any) -> Iterator[str]:
-    if isinstance(part, dict):
-        if isinstance(part.get("$ref"), str):
-            yield part["$ref"]
+def _values(part: Any, keyword: str, kind: type) -> Iterator[Any]:
+    if isinstance(part, Mapping):
+        if keyword in part and isinstance(part[keyword], kind):
+            yield part[keyword]
         part = list(part.values())
     if isinstance(part, list):
         for item in part:
-            yield from _references(item)
+            yield from _values(item, keyword, kind)

@@ -1,6 +1,7 @@
 import pytest
 
 from bpos_graph.errors import AgentError
+from bpos_graph.procedure import patterns
 from bpos_graph.procedure.answers import parse, schema_problem, validate
 from bpos_graph.procedure.shipped import INSTRUMENTS, SCHEMAS
 
@@ -38,3 +39,38 @@ def test_the_shipped_schemas_are_sound():
 
 def test_json_after_a_sentence_is_read():
     assert parse('Here is the change:\n{"edits": [{"path": "a"}]}\nDone.') == {"edits": [{"path": "a"}]}
+
+
+ENDLESS, MISFIT = "^(a|aa)+$", "a" * 100 + "!"
+
+
+@pytest.mark.parametrize(
+    ("schema", "value"),
+    [
+        ({"pattern": ENDLESS}, MISFIT),
+        ({"propertyNames": {"pattern": ENDLESS}}, {MISFIT: 1}),
+        ({"patternProperties": {ENDLESS: {}}}, {MISFIT: 1}),
+        ({"additionalProperties": False, "patternProperties": {ENDLESS: {}}}, {MISFIT: 1}),
+        ({"$schema": "http://json-schema.org/draft-07/schema#", "items": {"$ref": "#"}, "pattern": ENDLESS}, [MISFIT]),
+        ({"items": {"pattern": ENDLESS}}, [MISFIT[-15:]] * 100_000),
+    ],
+    ids=range(6),
+)
+def test_a_pattern_that_runs_on_is_stopped_and_named(monkeypatch, schema, value):
+    monkeypatch.setattr(patterns, "MAX_SECONDS", 0.02)
+    with pytest.raises(AgentError, match=r"a\|aa.* ran past the limit"):
+        validate(value, schema)
+
+
+def test_timed_patterns_still_say_what_fits():
+    schema = {"properties": {"id": {"pattern": "b$"}}, "patternProperties": {"^n": {"type": "integer"}}}
+    schema |= {"additionalProperties": False}
+    validate({"id": "ab", "n1": 1}, schema)
+    for value, said in [({"id": "ba"}, r"\$\.id: 'ba' does not match"), ({"n1": ""}, r"\$\.n1"), ({"x": 1}, "'x'")]:
+        with pytest.raises(AgentError, match=said):
+            validate(value, schema)
+
+
+def test_a_schema_whose_patterns_could_not_be_timed_is_refused():
+    assert "top only" in schema_problem({"items": {"$schema": "http://json-schema.org/draft-07/schema#"}})
+    assert "Use additional" in schema_problem({"patternProperties": {"a": {}}, "unevaluatedProperties": False})
