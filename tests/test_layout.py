@@ -9,7 +9,6 @@ PACKAGE = SHIPPED / "bpos_graph"
 SHARED = ["errors", "wording", "paths", "sizes", "files", "progress", "settings"]
 CORE = ["policy", "procedure", "learning", "graph", "memory", "aio"]
 LAYERS = [*SHARED, *CORE, "runner", "sprints", "lessons", "bridges", "service", "doctor", "cli", "__init__"]
-EXCEPTIONS = {("runner/walk.py", "sprints")}
 DOCS = sorted([*SHIPPED.glob("*.md"), *SHIPPED.glob("docs/*.md")])
 
 
@@ -41,7 +40,7 @@ def test_a_package_imports_only_from_those_above_it():
         path = file.relative_to(PACKAGE)
         own = LAYERS.index(path.parts[0].removesuffix(".py"))
         downward |= {(path.as_posix(), layer) for layer in imported(file) if LAYERS.index(layer) > own}
-    assert downward == EXCEPTIONS
+    assert downward == set()
 
 
 def test_the_root_exports_all_that_the_docs_call():

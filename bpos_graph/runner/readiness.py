@@ -1,14 +1,18 @@
 """Find what would stop a job before it starts, and so before it costs or teaches anything."""
 
 import re
+from collections.abc import Sequence
 
-from bpos_graph.errors import SetupError
+from bpos_graph.errors import InputError, SetupError
+from bpos_graph.memory.contracts import checked_contract
 from bpos_graph.memory.routes import allowed_links, given_route
+from bpos_graph.policy.credentials import Masker
 from bpos_graph.procedure.skillset import Skillset, Stage
 from bpos_graph.runner.contract import Contract
 from bpos_graph.runner.failures import count_run
 from bpos_graph.runner.instruments import Instruments, Supplied
 from bpos_graph.runner.models import open_model
+from bpos_graph.wording import suggest
 
 # What a shell, Python or pytest says of a program, script or path that isn't there.
 _MISSING = re.compile(
@@ -18,6 +22,29 @@ _MISSING = re.compile(
     r"|can't open file '\S*?([^/']+)'",
     re.MULTILINE,
 )
+
+
+def plans(skillset: Skillset) -> bool:
+    return any(page.output == "blueprint" for page in skillset.pages.values())
+
+
+def works(skillset: Skillset) -> bool:
+    """Whether a sprint's job can walk it. Those that plan, draw lessons or propose pages have commands of their own."""
+    return not any(page.output in ("blueprint", "lessons", "proposal") for page in skillset.pages.values())
+
+
+def check_terms(contract: Contract, skillsets: Sequence[Skillset]) -> Skillset:
+    """A planned job could start on one of these skillsets, which it gives."""
+    usable = {each.name: each for each in skillsets if works(each)}
+    if not (skillset := usable.get(contract.skillset)):
+        idle = {each.name: "only plans" if plans(each) else "changes no files" for each in skillsets}
+        fault = idle.get(contract.skillset, "isn't among the pages")
+        raise InputError(f"skillset {contract.skillset!r} {fault}. {suggest(contract.skillset, usable)}")
+    checked_contract(Masker(), contract.model_dump())
+    if contract.route:
+        given_route(skillset, contract.route)
+    allowed_links(skillset, contract.require, contract.avoid)
+    return skillset
 
 
 def check_stages(skillset: Skillset, contract: Contract, supplied: Supplied) -> None:

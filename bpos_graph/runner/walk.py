@@ -14,6 +14,7 @@ from bpos_graph.runner.failures import count_failures, is_shrinking
 from bpos_graph.runner.files import Files
 from bpos_graph.runner.git import git
 from bpos_graph.runner.instruments import Instruments, report
+from bpos_graph.runner.planned import check_blueprint
 from bpos_graph.runner.workspace import Workspace
 
 FAILED = "Your answer was applied, but "
@@ -46,9 +47,7 @@ class Walk:
             if self.job.procedure.pages[agent.page].output == "edits":
                 self._apply(answer["edits"])
             elif self.job.procedure.pages[agent.page].output == "blueprint":
-                from bpos_graph.sprints.answers import check_answer  # Sprints import the runner.
-
-                check_answer(self.job, answer)
+                check_blueprint(self.job, answer)
 
         if not any(turn.outcome == "answered" for turn in turns):
             talk.answer(accept)

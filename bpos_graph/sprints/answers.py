@@ -6,14 +6,12 @@ from typing import Any
 
 import yaml
 
-from bpos_graph.errors import AgentError, InputError
+from bpos_graph.errors import InputError
 from bpos_graph.memory import forgotten
 from bpos_graph.memory.job import Job
 from bpos_graph.procedure.answers import parse
-from bpos_graph.procedure.reading import read_skillsets
 from bpos_graph.settings import settings
 from bpos_graph.sprints.blueprint import Blueprint
-from bpos_graph.sprints.readiness import check_jobs
 
 HEADER = """\
 # Read this, and edit it as you like. `bpos plan --check` checks it, and `bpos sprint start` works it.
@@ -26,23 +24,6 @@ HEADER = """\
 """
 
 
-def check_answer(job: Job, answer: dict[str, Any]) -> None:
-    """Its schema has already kept out all that a model may not choose. What else is wrong goes back to it."""
-    runner, said = job.runner or {}, "\n".join([job.objective, *job.constraints])
-    skillsets, problems = read_skillsets(Path(runner["pages"])), []
-    try:
-        check_jobs(_blueprint(job, answer), skillsets, Path(runner["repo"]), here=False)
-    except InputError as error:
-        problems += str(error).splitlines()
-    for planned in (each for sprint in answer["sprints"] for each in sprint["jobs"]):
-        if not planned["criteria"]:
-            problems.append(f"Job {planned['name']!r} has no criteria. Give it at least one.")
-        if (ticket := planned.get("ticket")) and not re.search(rf"(?<!\w){re.escape(ticket)}(?!\w)", said):
-            problems.append(f"The goal names no ticket {ticket!r}. Leave it out.")
-    if problems:
-        raise AgentError(" ".join(problems))
-
-
 def blueprint_of(job: Job) -> Blueprint:
     """The last blueprint that a planning job gave."""
     steps = [step for step, name in enumerate(job.route, 1) if job.procedure.stages[name].page.output == "blueprint"]
@@ -51,7 +32,11 @@ def blueprint_of(job: Job) -> Blueprint:
         raise InputError(f"Job {job.id} gave no blueprint. `bpos show {job.id}` says what it did.")
     if answers[-1] == forgotten.TEXT:
         raise InputError(f"Job {job.id}'s blueprint was forgotten. Plan the goal again.")
-    return _blueprint(job, parse(answers[-1]))
+    # The tests are the person's to choose: a planner that chose them could pick some that always pass.
+    test = job.runner["contract"]["test"]
+    own = {} if test == settings(Path(job.runner["repo"])).test else {"test": test}
+    sprints = [sprint | {"jobs": [each | own for each in sprint["jobs"]]} for sprint in parse(answers[-1])["sprints"]]
+    return Blueprint.of({"goal": job.objective, "planned_by": job.id, "sprints": sprints})
 
 
 def as_yaml(blueprint: Blueprint) -> str:
@@ -77,12 +62,3 @@ def _dump(values: dict[str, Any]) -> str:
 
 def _named_first(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: fields[key] for key in ("name", "after", *fields) if key in fields}
-
-
-def _blueprint(job: Job, answer: dict[str, Any]) -> Blueprint:
-    """The tests are the person's to choose: a planner that chose them could pick some that always pass."""
-    runner = job.runner or {}
-    test = runner["contract"]["test"]
-    own = {} if test == settings(Path(runner["repo"])).test else {"test": test}
-    sprints = [sprint | {"jobs": [each | own for each in sprint["jobs"]]} for sprint in answer["sprints"]]
-    return Blueprint.of({"goal": job.objective, "planned_by": job.id, "sprints": sprints})

@@ -10,10 +10,10 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
 from bpos_graph.errors import InputError
-from bpos_graph.procedure.document import MOST_PROBLEMS, Document, Form, Names, Place, explain, read_text
+from bpos_graph.procedure.document import MOST_PROBLEMS, Document, Form, Names, explain, read_text
 from bpos_graph.runner.contract import Contract
+from bpos_graph.runner.outline import Problem, located, outline_problems
 from bpos_graph.sizes import MAX_JSON_DEPTH, is_too_deep
-from bpos_graph.sprints.outline import Problem, outline_problems
 from bpos_graph.wording import brief, suggest
 
 MOST_TEXT = 20_000
@@ -140,10 +140,6 @@ def _describe(problems: Iterable[Problem], document: Document | None) -> str:
     found = list(dict.fromkeys(islice(problems, MOST_PROBLEMS)))
     more = ["There may be more."] * (len(found) == MOST_PROBLEMS)
     if document is None:
-        return "\n".join([f"{_path(place)}: {message}" for place, message in found] + more)
+        return "\n".join([*map(located, found), *more])
     lines = [document.problem(message, *place) for place, message in found]
     return "\n".join(sorted(lines, key=lambda line: int(line.removeprefix(f"{document.path}:").split(":")[0])) + more)
-
-
-def _path(place: Place) -> str:
-    return "blueprint" + "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)

@@ -13,10 +13,10 @@ from bpos_graph.procedure.document import read_text
 from bpos_graph.procedure.skillset import fingerprint
 from bpos_graph.runner import jobs
 from bpos_graph.runner.events import Watch, unwatched
+from bpos_graph.runner.readiness import plans, works
 from bpos_graph.settings import settings
 from bpos_graph.sprints.answers import as_yaml, blueprint_of
 from bpos_graph.sprints.blueprint import MOST_TEXT
-from bpos_graph.sprints.readiness import plans, works
 
 
 def plan(

@@ -67,6 +67,24 @@ def test_a_planner_is_corrected_and_is_then_scored_by_how_its_jobs_end(
     assert forecast["chance"] == pytest.approx(forecast["parts"][0]["parts"][0]["chance"] ** 2)
 
 
+@pytest.mark.parametrize(
+    ("jobs", "problem"),
+    [
+        ([], "at least one job"),
+        ([job("a", objective="")], "jobs[0]: objective"),
+        ([job("a", criteria=[])], "jobs[0]: it has no criteria"),
+        ([job("a"), job("b", skillset="nope")], "jobs[1]: skillset 'nope' isn't among the pages"),
+    ],
+)
+def test_a_blueprint_that_could_not_be_worked_goes_back_to_its_planner(
+    memory, model, site, name, planner, jobs, problem
+):
+    script(model, answer(name, *jobs), answer(name, job("a", ticket="")))
+    result = bpos.plan(memory, "Build it", repo=site, skillset=planner, avoid=["survey", "critique"])
+    assert problem in said(model.requests[1], -1)
+    assert [(each.name, each.ticket) for each in bpos.blueprint_of(result.job).sprints[0].jobs] == [("a", None)]
+
+
 def test_a_planning_job_is_shown_with_its_answer(connected, model, site, name, planner, monkeypatch):
     monkeypatch.chdir(site)
     script(model, answer(name, job("a")))

@@ -32,6 +32,13 @@ def outline_problems(blueprint: Any) -> Iterator[Problem]:
         yield from _waiting(own, earlier=_names(*jobs[:position]), later=_names(*jobs[position + 1 :]))
 
 
+def located(problem: Problem) -> str:
+    """A line for a blueprint that has no file."""
+    place, message = problem
+    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
+    return f"blueprint{path}: {message}"
+
+
 def _parts(whole: Any, key: str, place: Place) -> Parts:
     items = whole.get(key) if isinstance(whole, dict) else None
     numbered = enumerate(items if isinstance(items, list) else [])
