@@ -14,7 +14,7 @@ from bpos_graph.runner.sandbox.toolchains import outermost, search_path
 NOTHING = Path(os.devnull)
 
 _SECRET_FILES = (".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc")
-_SECRETS_IN_TOOLS = ("pip.conf", ".condarc", "etc/npmrc", "conda-meta/state", ".git", "src/*/.git")
+_SECRETS_IN_TOOLS = ("pip.conf", ".condarc", "etc/npmrc", "conda-meta/state", ".git")
 _NODE_CACHES = (".cache", ".vite", ".vite-temp")
 
 
@@ -105,12 +105,20 @@ def _cover(target: Path, hidden: Path) -> Mount:
 
 def _cover_credentials(mount: Mount) -> Iterator[Mount]:
     """Those that are kept inside an environment, or inside any of a folder of environments."""
-    if mount.source:
-        for pattern in _SECRETS_IN_TOOLS:
-            for path in [*mount.source.glob(pattern), *mount.source.glob(f"*/{pattern}")]:
-                name = path.relative_to(mount.source)
-                if path.resolve() == mount.source.resolve() / name:
-                    yield _cover(mount.target / name, path)
+    if not (source := mount.source):
+        return
+    for folder in ["", *_subfolders(source)]:
+        checkouts = [f"src/{each}.git" for each in _subfolders(f"{source}/{folder}src")]
+        for name in (folder + secret for secret in (*_SECRETS_IN_TOOLS, *checkouts)):
+            if os.access(f"{source}/{name}", os.F_OK) and (source / name).resolve() == source.resolve() / name:
+                yield _cover(mount.target / name, source / name)
+
+
+def _subfolders(folder: Path | str) -> list[str]:
+    """Each with its slash. A glob would follow each of the thousand links in /bin, before every command."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        return [f"{entry.name}/" for entry in entries if entry.is_dir(follow_symlinks=False)]
+    return []
 
 
 def _drop_if_stale(bytecode: Path) -> None:

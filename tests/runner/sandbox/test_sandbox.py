@@ -146,6 +146,7 @@ def test_none_of_the_hosts_secrets_can_be_read(work, repo, home, tmp_path, image
     names = ".ssh/id .netrc .cargo/credentials.toml .m2/settings.xml .local/share/uv/credentials/a node/etc/npmrc"
     secrets = [*(home / name for name in names.split()), tmp_path / "bpos/password", repo / ".env"]
     secrets += [repo / ".venv/pip.conf", home / ".pyenv/versions/3/pip.conf", home / "other/.env"]
+    secrets += [repo / ".venv/src/lib/.git/config", home / ".pyenv/versions/3/src/.lib/.git/config"]
     write(tmp_path, dict.fromkeys(secrets, "hunter2"))
     tools = [home / name / "bin" for name in (".cargo", ".local", "node", "other", ".")]
     write(tmp_path, dict.fromkeys([home / ".m2/repository/jar", *(folder / "tool" for folder in tools)], ""))
