@@ -26,7 +26,7 @@ from bpos_graph.procedure.reading import read_skillsets, skillset_folders
 from bpos_graph.procedure.skillset import Skillset
 from bpos_graph.runner.git import git as run_git
 from bpos_graph.runner.git import repo_root
-from bpos_graph.runner.models import open_model
+from bpos_graph.runner.models import full_id, open_model
 from bpos_graph.runner.sandbox import open_sandbox
 from bpos_graph.settings import settings
 
@@ -118,7 +118,7 @@ def models(folder: Path) -> Said:
             yield "ok", f"{model} needs no key. It is downloaded when first used."
             continue
         try:
-            open_model("local:model" if model == "local" else model)
+            open_model(full_id(model))
             yield "ok", f"{model} has a key or an endpoint, which wasn't tried."
         except SetupError as error:
             yield "warning", str(error)

@@ -14,7 +14,7 @@ import explore
 import bpos_graph as bpos
 from bpos_graph.cli.running import watched
 from bpos_graph.graph import embedded
-from bpos_graph.runner.git import git
+from bpos_graph.runner.git import AS_BPOS, git
 from bpos_graph.runner.models import DEFAULT_LOCAL
 
 HERE = Path(__file__).resolve().parent
@@ -28,8 +28,7 @@ def make_repo() -> Path:
         shutil.copytree(HERE / "shop", repo, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
         git(repo, "init", "--initial-branch=main")
         git(repo, "add", ".")
-        identity = "-c", "user.name=bpos", "-c", "user.email=bpos@localhost", "-c", "commit.gpgsign=false"
-        git(repo, *identity, "commit", "-m", "Charge postage")
+        git(repo, *AS_BPOS, "commit", "--no-gpg-sign", "-m", "Charge postage")
     return repo
 
 

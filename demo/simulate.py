@@ -20,7 +20,7 @@ from rich.progress import track
 import bpos_graph as bpos
 from bpos_graph.paths import SHIPPED
 from bpos_graph.procedure.skillset import fingerprint
-from bpos_graph.runner.gate import reason_to_hold
+from bpos_graph.runner.gate import observe, reason_to_hold
 
 SKILLSET = "coding-simulated"
 STORY = yaml.safe_load(Path(__file__).with_name("story.yaml").read_text())
@@ -98,20 +98,8 @@ def gate(acting: Acting, doubters: int) -> bool:
     """Observe the job as the runner's gate would, and say whether it is held for a person."""
     job, judgement = acting.job, acting.judge(doubters)
     reason = reason_to_hold(judgement)
-    job.observe(
-        judgement.score,
-        tests=judgement.tests,
-        compiled=judgement.compiled,
-        graders=judgement.graders,
-        gate="person" if reason else "commit",
-        gate_reason=reason,
-        diff=judgement.diff,
-        test_output=judgement.test_output,
-        findings=[finding for findings in judgement.grades for finding in findings],
-        commit=None if reason else fingerprint(job.id),
-        id=f"{job.id}-score",
-        at=acting.clock,
-    )
+    commit = None if reason else fingerprint(job.id)
+    observe(job, judgement, reason, commit=commit, id=f"{job.id}-score", at=acting.clock)
     return reason is not None
 
 

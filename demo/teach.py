@@ -1,7 +1,7 @@
 """Write simulated lessons, the jobs that try them, and a proposal. The graph really chooses and weighs the lessons."""
 
 import shutil
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from math import prod
 from pathlib import Path
@@ -82,7 +82,7 @@ def learn(memory: bpos.Memory, job: bpos.Job, refusal: bpos.Observation, id: str
 
 def propose(memory: bpos.Memory, folder: Path, lesson: str) -> None:
     skillset, story = memory.skillset(folder.name), STORY["proposal"]
-    page, job = story["page"], lessons.get(memory, lesson).sources[0].job
+    page, job = story["page"], lessons.get(memory, lesson).sources[0].job or ""
     cited = {"lessons": [lesson], "jobs": [job]}
     fields = {"id": fingerprint(skillset.name, page), "skillset": skillset.name, "version": skillset.version}
     fields |= {"kind": "page", "page": page, "target": f"{page}_2", "reason": story["reason"]}
@@ -90,5 +90,4 @@ def propose(memory: bpos.Memory, folder: Path, lesson: str) -> None:
     texts = proposals.files(folder, skillset, draft)
     becomes = proposed_files.checked(folder, skillset.name, texts).version
     made = replace(draft, diff=proposed_files.diff(folder.parent.parent, texts), becomes=becomes)
-    stored = {name: value for name, value in asdict(made).items() if name not in cited}
-    memory.database.run("proposal_add", fields=stored, job=job, **cited)
+    proposals.add(memory, made, job)

@@ -7,6 +7,7 @@ from functools import partial
 
 from bpos_graph.bridges.reports import Report, Revert, Work
 from bpos_graph.errors import ConflictError, InputError
+from bpos_graph.lessons.sources import REVERTER
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.memory import Memory
@@ -14,8 +15,6 @@ from bpos_graph.memory.records import Observation
 from bpos_graph.memory.result import Move, moves
 from bpos_graph.runner.jobs import is_ours
 
-REVERTER = "git revert"
-"""Who signs a revert's refusal. Under a name of its own it outweighs a person's approval, and never replaces it."""
 _FOR_A_PERSON = ("it edits the tests", "fewer tests", "it changes what only a person", "it breaks the policy")
 """The gate's reasons that passing tests don't answer."""
 

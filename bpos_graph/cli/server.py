@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from bpos_graph.cli import options
 from bpos_graph.errors import SetupError
 
 
@@ -28,7 +29,7 @@ def down() -> None:
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.as_json
 def status(as_json: bool) -> None:
     """Say whether the embedded Neo4j is running, and where."""
     from bpos_graph.graph import embedded

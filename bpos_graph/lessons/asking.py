@@ -60,7 +60,8 @@ class Asker:
         try:
             job = self.memory.job(id or "-")
         except NotFoundError:
-            self._open()
+            for stage in self.procedure.stages.values():  # A missing key is found before there is a job.
+                open_model(self._model(stage.model))
             try:
                 job = self.memory.start(self.skillset, objective, version=self.procedure.version, id=id, **terms)
             except ConflictError:  # Another process has just started it.
@@ -98,14 +99,6 @@ class Asker:
         # Should two processes both have answered, both go on with the first answer.
         turn = max(answered, key=lambda turn: turn.step)
         return parse(turn.reply) if job.procedure.stages[turn.stage].page.schema else turn.reply
-
-    def _open(self) -> None:
-        """A missing key is found before there is a job."""
-        try:
-            for stage in self.procedure.stages.values():
-                open_model(self._model(stage.model))
-        except SetupError as error:
-            raise SetupError(str(error).replace("bpos run --model", "add --model")) from None
 
     def _model(self, own: str | None) -> str:
         if not (model := self.model or settings().model or own):

@@ -1,6 +1,6 @@
 """Proposals to change a skillset's pages, and a person's word on them."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -59,6 +59,14 @@ def get(memory: "Memory", id: str) -> Proposal:
     if len(found) > 1:
         raise InputError(f"Several proposals' ids start with {id!r}. Give more of it.")
     return found[0]
+
+
+def add(memory: "Memory", draft: Proposal, job: str) -> Proposal:
+    """`job` is the one that wrote it."""
+    fields = asdict(draft)
+    cited = {name: fields.pop(name) for name in ("lessons", "jobs")}
+    [(id,)] = memory.database.run("proposal_add", fields=fields, job=job, **cited)
+    return get(memory, id)
 
 
 def accept(memory: "Memory", id: str, by: str, pages: Path | str | None = None) -> Proposal:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import count
 from pathlib import Path
@@ -90,14 +90,13 @@ def _ask(asker: Asker, case: Case, folder: Path) -> Proposal:
     try:
         if (answer := asker.answer(job, {"proposal": schema}, accept)) is None:
             raise NoProposalError(f"Nothing was proposed: {job.summary.reason} `bpos show {job.id}` has the answers.")
-        stored = {name: value for name, value in asdict(read(answer)).items() if name not in cited}
-        [(id,)] = memory.database.run("proposal_add", fields=stored, job=job.id, **cited)
+        added = proposals.add(memory, read(answer), job.id)
     except BaseException:
         if job.status == "running":
             job.abandon("it was cut short")
         raise
     finish(job, "a person decides on its proposal")
-    return proposals.get(memory, id)
+    return added
 
 
 def _objective(case: Case, links: list[str]) -> str:

@@ -17,6 +17,7 @@ from bpos_graph.runner.jobs import is_ours
 from bpos_graph.runner.walk import FAILED
 
 REVERTER = "git revert"
+"""Who signs a revert's refusal. Under a name of its own it outweighs a person's approval, and never replaces it."""
 MOST_SHOWN = 3000
 
 

@@ -39,5 +39,5 @@ Event = Waiting | Started | Judging | Agent | Turn | Checked
 Watch = Callable[[Event], None]
 
 
-def unwatched(event: Event) -> None:
+def unwatched(*news: object) -> None:
     pass

@@ -17,21 +17,31 @@ class Verdict(NamedTuple):
 
 def gate(job: Job, judgement: Judgement, *, review: bool = False) -> Verdict:
     """Observe the job's score and the gate's verdict, in one write."""
-    reason, findings = reason_to_hold(judgement, review), [each for findings in judgement.grades for each in findings]
-    reviewed: dict[str, Any] = {"diff": judgement.diff, "test_output": judgement.test_output, "findings": findings}
+    reason = reason_to_hold(judgement, review)
     if _is_evidence(judgement):
-        job.observe(
-            judgement.score,
-            tests=judgement.tests,
-            compiled=judgement.compiled,
-            graders=judgement.graders,
-            gate="person" if reason else "commit",
-            gate_reason=reason,
-            **reviewed,
-        )
+        observe(job, judgement, reason)
     else:
-        job.hold(reason or "", tests_passed=judgement.tests == "passed", **reviewed)
+        job.hold(reason or "", tests_passed=judgement.tests == "passed", **_for_reviewer(judgement))
     return Verdict(reason is None, reason)
+
+
+def observe(job: Job, judgement: Judgement, reason: str | None, **more: Any) -> None:
+    """With a `reason`, the job goes to a person. `more` is for `Job.observe`."""
+    job.observe(
+        judgement.score,
+        tests=judgement.tests,
+        compiled=judgement.compiled,
+        graders=judgement.graders,
+        gate="person" if reason else "commit",
+        gate_reason=reason,
+        **_for_reviewer(judgement),
+        **more,
+    )
+
+
+def _for_reviewer(judgement: Judgement) -> dict[str, Any]:
+    findings = [each for findings in judgement.grades for each in findings]
+    return {"diff": judgement.diff, "test_output": judgement.test_output, "findings": findings}
 
 
 def _is_evidence(judgement: Judgement) -> bool:

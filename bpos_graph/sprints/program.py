@@ -12,6 +12,7 @@ from bpos_graph.errors import BposError, ConflictError, InputError, NotFoundErro
 from bpos_graph.graph.values import to_properties
 from bpos_graph.memory.memory import Memory
 from bpos_graph.procedure.skillset import fingerprint
+from bpos_graph.runner.events import unwatched
 from bpos_graph.runner.git import find_commit, head, is_ancestor, repo_root, set_ref
 from bpos_graph.runner.locks import BusyError, alone
 from bpos_graph.settings import settings
@@ -25,10 +26,6 @@ from bpos_graph.wording import suggest
 
 PATIENCE = 1.0
 """Seconds between looks at a sprint that waits."""
-
-
-def unwatched(*_: object) -> None:
-    pass
 
 
 def start(

@@ -9,7 +9,7 @@ from datetime import datetime
 from neo4j import Record
 from networkx import NetworkXException
 
-from bpos_graph.errors import BposError, ConflictError, InputError, NotFoundError
+from bpos_graph.errors import BposError, ConflictError, InputError
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory.memory import Memory
 from bpos_graph.memory.records import Summary, build
@@ -120,6 +120,6 @@ def _goals(rows: Iterable[Record]) -> list[Goal]:
 
 def _counted(memory: Memory, line: SprintLine) -> SprintLine:
     """One that can't be read, or has just been edited away, mustn't hide the others."""
-    with suppress(ConflictError, InputError, NotFoundError):
+    with suppress(InputError):
         return replace(line, states=dict(Counter(job.state for job in read(memory, line.id).jobs)))
     return replace(line, states={})

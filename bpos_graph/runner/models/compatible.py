@@ -20,6 +20,9 @@ _REASONING = ("reasoning_content", "reasoning", "reasoning_details")
 
 
 class Compatible:
+    room = 80_000
+    """No endpoint says. This suits a window of 32,000 tokens."""
+
     def __init__(self, name: str) -> None:
         self._name = name
         key, url = os.environ.get("OPENAI_API_KEY"), os.environ.get("OPENAI_BASE_URL")
@@ -32,11 +35,6 @@ class Compatible:
             raise SetupError("OPENAI_BASE_URL must start with http:// or https://, as in http://localhost:8080/v1")
         # The SDK insists on a key, though a server of one's own doesn't.
         self._client = openai.OpenAI(api_key=key or "none", base_url=url or "https://api.openai.com/v1", max_retries=0)
-
-    @property
-    def room(self) -> int:
-        """No endpoint says. This suits a window of 32,000 tokens."""
-        return 80_000
 
     def reply(self, request: Request) -> Reply:
         deadline = time.monotonic() + request.seconds
