@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bpos_graph.bridges.reports import Work
-from bpos_graph.errors import NotFoundError
-from bpos_graph.runner.git import find_commit, git, repo_root
+from bpos_graph.runner.git import find_commit, git, repo_root, resolve
 
 # Git reads trailers in the last paragraph alone, but a squash leaves them anywhere, indented or in a list.
 _TRAILER = re.compile(r"^[ \t*-]*Bpos-Job:[ \t]*(\S.*)$", re.MULTILINE | re.IGNORECASE)
@@ -51,12 +50,6 @@ def work_of(commits: Iterable[Commit]) -> Work:
 
 def is_shallow(repo: Path) -> bool:
     return git(repo, "rev-parse", "--is-shallow-repository") == "true"
-
-
-def resolve(repo: Path, name: str) -> str:
-    if commit := find_commit(repo, name):
-        return commit
-    raise NotFoundError(f"{repo} has no commit {name!r}. Check the name, or fetch it.")
 
 
 def find_work(folder: Path, revision: str) -> tuple[Work, bool]:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bpos_graph.bridges.commits import Commit, log, resolve, work_of
+from bpos_graph.bridges.commits import Commit, log, work_of
 from bpos_graph.bridges.reports import Revert
 from bpos_graph.memory.arguments import digest
-from bpos_graph.runner.git import find_commit
+from bpos_graph.runner.git import find_commit, resolve
 
 _BY_HASH = re.compile(r"^[ \t]*This reverts commit ([0-9a-f]{7,64})\b", re.MULTILINE)
 _MAINLINE = re.compile(r"reversing\s+changes made to ([0-9a-f]{7,64})\b")

@@ -31,7 +31,7 @@ def sprint() -> None:
 
 
 @sprint.command()
-@click.argument("blueprint", type=click.Path(path_type=Path), default="blueprint.yaml")
+@click.argument("blueprint", type=click.Path(path_type=Path), default=planning.FILE)
 @click.option("--sprint", "named", metavar="NAME", help="Begin this sprint, though the one before left jobs out.")
 @click.option("--review", is_flag=True, default=None, help="Send every job to a person.")
 @click.option("--parallel", type=int, help="How many jobs run at once.  [default: 4]")
@@ -94,9 +94,10 @@ def show(name: str, as_json: bool) -> None:
 
     with bpos.connect() as memory:
         found = find(memory, name, root_of(Path.cwd()))
-        print_json(as_data(found)) if as_json else console().print(
-            board_view(found, Board.of(found), {}), "", log_view(found)
-        )
+        if as_json:
+            print_json(as_data(found))
+        else:
+            console().print(board_view(found, Board.of(found), {}), "", log_view(found))
 
 
 def _warn_of_unseen(blueprint: Path, pages: Path | None) -> None:
@@ -104,9 +105,8 @@ def _warn_of_unseen(blueprint: Path, pages: Path | None) -> None:
     from bpos_graph.runner.git import repo_root, unsaved
     from bpos_graph.settings import settings
 
-    root, own = repo_root(Path.cwd()), settings(Path.cwd())
-    ours = [Path(path).resolve() for path in (blueprint, pages or own.pages, own.file) if path]
-    if names := [name for name in unsaved(root) if not any((root / name).is_relative_to(path) for path in ours)]:
+    own = settings()
+    if names := unsaved(repo_root(Path.cwd()), blueprint, pages or own.pages, own.file):
         warning = f"Jobs start from a commit, and don't see your uncommitted {a_few(names)}."
         console(stderr=True).print(text((warning, "yellow")))
 

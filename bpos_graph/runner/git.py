@@ -6,11 +6,12 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from bpos_graph.errors import BposError, InputError, SetupError
+from bpos_graph.errors import BposError, InputError, NotFoundError, SetupError
 
 IDENTITY = {"user.name": "bpos", "user.email": "bpos@localhost"}
 AS_BPOS = tuple(word for key, value in IDENTITY.items() for word in ("-c", f"{key}={value}"))
 """Git's options for a commit that is ours, and no person's."""
+DIFF_TREE = "diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"
 
 _SETTINGS = (
     "color.ui=false",
@@ -77,15 +78,22 @@ def head(repo: Path) -> str:
     raise InputError(f"{repo} has no commit yet, and a job starts from one. Commit your files first.")
 
 
-def unsaved(repo: Path) -> list[str]:
-    """The working copy's changed and untracked paths, which a job won't see."""
+def unsaved(repo: Path, *ours: Path | None) -> list[str]:
+    """The working copy's changed and untracked paths, which a job won't see. `ours` are read where they lie."""
     options = "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"
-    return [entry[3:] for entry in git_paths(repo, "status", *options)]
+    names, seen = [entry[3:] for entry in git_paths(repo, "status", *options)], [own.resolve() for own in ours if own]
+    return [name for name in names if not any((repo / name).is_relative_to(own) for own in seen)]
 
 
 def find_commit(repo: Path, name: str) -> str | None:
     """The commit that a ref or a hash names, if any."""
     return git(repo, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", ok=(0, 1)) or None
+
+
+def resolve(repo: Path, name: str) -> str:
+    if commit := find_commit(repo, name):
+        return commit
+    raise NotFoundError(f"{repo} has no commit {name!r}. Check the name, or fetch it.")
 
 
 def is_ancestor(repo: Path, older: str, newer: str) -> bool:
@@ -102,7 +110,8 @@ def set_ref(repo: Path, ref: str, commit: str) -> None:
 
 def common_dir(repo: Path) -> Path:
     """The `.git` folder that all of a repo's worktrees share."""
-    return (repo / git(repo, "rev-parse", "--git-common-dir")).resolve()
+    is_main = (repo / ".git" / "objects").is_dir()
+    return (repo / (".git" if is_main else git(repo, "rev-parse", "--git-common-dir"))).resolve()
 
 
 def submodules(folder: Path) -> list[str]:
@@ -152,5 +161,5 @@ def fork_point(repo: Path, since: str, tip: str) -> str:
 
 def change_since(repo: Path, since: str, commit: str) -> str:
     messages = git(repo, "log", "--no-show-signature", "--reverse", "--format=%h %B", f"{since}..{commit}", "--")
-    patch = git(repo, "diff-tree", "-r", "--patch", "--no-ext-diff", "--no-textconv", since, commit, "--")
+    patch = git(repo, *DIFF_TREE, "--patch", since, commit, "--")
     return f"{messages.strip()}\n\n{patch}"

@@ -1,6 +1,6 @@
 """Run a job from its contract to its commit, or take it up where it stopped."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +10,8 @@ from bpos_graph.graph.values import storable
 from bpos_graph.memory.arguments import new_id
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.memory import Memory
-from bpos_graph.memory.result import Result, moves
+from bpos_graph.memory.records import Link, Turn
+from bpos_graph.memory.result import Move, Result, moves
 from bpos_graph.procedure.skillset import Skillset
 from bpos_graph.runner import readiness
 from bpos_graph.runner.budget import Budget, RouteFailed
@@ -30,6 +31,13 @@ from bpos_graph.runner.workspace import Workspace, job_relay
 from bpos_graph.settings import settings
 
 OUR_KEYS = ("repo", "base", "contract")
+
+Weights = Callable[[str], list[Link]]
+
+
+def _unread(skillset: str) -> list[Link]:
+    """A sprint shows no moves, and to read weights is to queue with every job that is writing."""
+    return []
 
 
 class Sender(NamedTuple):
@@ -58,9 +66,11 @@ def run(
     folder = Path(pages or settings(Path(repo)).pages)
     if contract.skillset not in [skillset.name for skillset in memory.sync(folder)]:
         raise NotFoundError(f"{folder} has no {contract.skillset}/skillset.md. Write it, or name another --skillset.")
-    ours = folder.resolve(), settings(Path(repo)).file
-    unseen = [path for path in unsaved(root) if not any(own and (root / path).is_relative_to(own) for own in ours)]
-    return _start(memory, Workspace(root, new_id(), head(root)), contract, folder, instruments, watch, unseen)
+    unseen = unsaved(root, folder, settings(Path(repo)).file)
+    workspace = Workspace(root, new_id(), head(root))
+    with _started(memory, workspace, contract, folder, instruments) as (job, tools):
+        watch(Started(job, contract.model, unseen))
+        return Result.of(job, _finish(job, workspace, tools, watch, [], memory.weights))
 
 
 def work(
@@ -72,26 +82,32 @@ def work(
     pages: Path,
     watch: Watch,
     sender: Sender | None = None,
-) -> Result:
+) -> None:
     """Start the job with this id on a commit, or resume it if it has started."""
     workspace = Workspace(repo, id, base, sender.relay if sender else None, commits=not sender)
     try:
         job = memory.job(id)
     except NotFoundError:
-        return _start(memory, workspace, contract, pages, None, watch, [], sender)
-    return _resume(memory, job, workspace, None, watch) if sender else resume(memory, id, watch=watch)
+        job = None
+    if job is None:
+        with _started(memory, workspace, contract, pages, None, sender) as (job, tools):
+            watch(Started(job, contract.model, unseen=[]))
+            _finish(job, workspace, tools, watch, [])
+    elif sender:
+        _resume(job, workspace, None, watch)
+    else:
+        resume(memory, id, watch=watch)
 
 
-def _start(
+@contextmanager
+def _started(
     memory: Memory,
     workspace: Workspace,
     contract: Contract,
     pages: Path,
     instruments: Supplied | None,
-    watch: Watch,
-    unseen: list[str],
     sender: Sender | None = None,
-) -> Result:
+) -> Iterator[tuple[Job, Instruments]]:
     skillset = memory.skillset(contract.skillset, sender.version if sender else None)
     owner = sender.repo if sender else workspace.repo
     readiness.check_stages(skillset, contract, instruments or {})
@@ -115,8 +131,7 @@ def _start(
             version=sender.version if sender else None,
             id=workspace.job_id,
         )
-        watch(Started(job, contract.model, unseen))
-        return _finish(memory, job, workspace, tools, watch)
+        yield job, tools
 
 
 def resume(memory: Memory, id: str, *, instruments: Supplied | None = None, watch: Watch = unwatched) -> Result:
@@ -125,23 +140,25 @@ def resume(memory: Memory, id: str, *, instruments: Supplied | None = None, watc
     workspace = _workspace(job)
     if workspace.relay and job.status == "running":
         workspace.relay.take()
-    return _resume(memory, job, workspace, instruments, watch)
+    return Result.of(job, _resume(job, workspace, instruments, watch, memory.weights))
 
 
-def _resume(memory: Memory, job: Job, workspace: Workspace, instruments: Supplied | None, watch: Watch) -> Result:
+def _resume(
+    job: Job, workspace: Workspace, instruments: Supplied | None, watch: Watch, weights: Weights = _unread
+) -> list[Move]:
     id, runner = job.id, job.runner or {}
     owner, contract = Path(runner["repo"]), Contract.of(runner["contract"])
     with _alone(workspace):
         if job.status != "running":
             workspace.close()
             _commit(job, workspace)
-            return Result.of(job)
+            return []
         if job.summary.verdict == "refused":
             raise ConflictError(f"Job {id} was refused. Retract that to go on, or run `bpos abandon {id}`.")
         pages = _moved(owner / runner.get("pages", "pages"), owner, workspace.repo)
         with _opened(workspace, job.summary.turns, job.procedure, contract, instruments, pages) as tools:
             watch(Started(job, contract.model, unseen=[]))
-            return _finish(memory, job, workspace, tools, watch)
+            return _finish(job, workspace, tools, watch, job.turns, weights)
 
 
 def approve(memory: Memory, id: str, by: str, reason: str | None = None) -> Result:
@@ -185,15 +202,17 @@ def settled(objective: str | Contract, terms: dict[str, Any], folder: Path) -> C
     return Contract.of(merged | {"model": full_id(merged.get("model"))})
 
 
-def _finish(memory: Memory, job: Job, workspace: Workspace, tools: Instruments, watch: Watch) -> Result:
-    contract, earlier, tools.watch = tools.contract, job.turns, watch
+def _finish(
+    job: Job, workspace: Workspace, tools: Instruments, watch: Watch, earlier: list[Turn], weights: Weights = _unread
+) -> list[Move]:
+    contract, tools.watch = tools.contract, watch
     try:
         for stage in job.route:
             open_model(contract.model or job.procedure.stages[stage].model or "")
         Walk(job, workspace, tools, Budget(contract.budget, contract.minutes, earlier), earlier).walk()
         if is_planning(job):
             job.defer("it is scored by how the jobs of its blueprint end")
-            return Result.of(job)
+            return []
         # Tests that passed are run once more on the commit's files alone, without what earlier runs left behind.
         watch(Judging())
         workspace.restore(ignored=True)
@@ -202,15 +221,15 @@ def _finish(memory: Memory, job: Job, workspace: Workspace, tools: Instruments, 
         workspace.share()
     except RouteFailed as failure:
         workspace.share()
-        before = memory.weights(job.skillset)
+        before = weights(job.skillset)
         job.fail(str(failure), diff=workspace.diff())
     except (UnavailableError, SetupError) as error:
         raise type(error)(f"{error} Nothing is lost: go on with `bpos resume {job.id}`.") from error
     else:
-        before = memory.weights(job.skillset)
+        before = weights(job.skillset)
         gate(job, judgement, review=contract.review)
     _commit(job, workspace)
-    return Result.of(job, moves(job, before, memory.weights(job.skillset)))
+    return moves(job, before, weights(job.skillset))
 
 
 def _commit(job: Job, workspace: Workspace) -> None:
@@ -257,7 +276,7 @@ def _opened(
             open_sandbox(workspace.path, workspace.repo, contract.image),
             contract,
             skillset.instruments,
-            changes=lambda: (workspace.diff(), workspace.changed()),
+            changes=workspace.changes,
             restore=workspace.restore,
             share=workspace.share,
             policy=committed_policy(workspace.repo, workspace.base, pages),

@@ -7,7 +7,7 @@ import re
 import shutil
 import stat
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,19 +18,20 @@ from bpos_graph.errors import ConflictError, NotFoundError
 from bpos_graph.paths import home
 from bpos_graph.runner.git import (
     AS_BPOS,
+    DIFF_TREE,
     IDENTITY,
     common_dir,
     find_commit,
     git,
     git_paths,
     repo_root,
+    resolve,
     set_ref,
     submodules,
 )
 from bpos_graph.runner.relay import Relay
 
 _CHANGES = {"A": "added", "D": "deleted"}
-_DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
 _SAFE_FILTERS = {"lfs", "git-crypt"}
 
 
@@ -43,7 +44,7 @@ class Workspace:
         self.commits = commits
         """A worker's doesn't: the clone that sent the job does."""
         self.job_id = job_id
-        self.base = _commit(self.repo, base)
+        self.base = resolve(self.repo, base)
         self.name = name = _ref_name(job_id)
         self.ref = f"refs/bpos/jobs/{name}"
         self.branch = f"bpos/{name}"
@@ -51,17 +52,19 @@ class Workspace:
         self._common = common_dir(self.repo)
         self.path = home() / "work" / f"{name}-{_digest(str(self._common))[:8]}"
         self._git_dir = self._common / "worktrees" / self.path.name
-        # Git trips over a worktree that another process is halfway through adding or removing.
-        self._lock = FileLock(self._common / "bpos.lock")
+        self._tip: str | None = None
+        """Known while the worktree is open, since only its opener then moves the ref."""
+        self._changes: dict[str, tuple[str, dict[str, str]]] = {}
 
     def open(self, turns: int) -> None:
         """Make the worktree afresh, at the last snapshot taken at or before turn `turns`."""
         self.close()
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self._lock:
+        with self._locked():
             start = self._snapshot_at(turns, self.relay.tip if self.relay else self.tip())
             set_ref(self.repo, self.ref, start)
             git(self.repo, "worktree", "add", "--detach", "--no-checkout", str(self.path), start)
+        self._tip = start
         self._git("reset", "--hard", "--quiet", start)
 
     def snapshot(self, paths: Iterable[str], turn: int) -> None:
@@ -69,6 +72,7 @@ class Workspace:
         tree = _stage(self.path, paths, self._options)
         commit = git(self.repo, *AS_BPOS, "commit-tree", tree, "-p", self.tip(), "-m", f"Turn {turn}")
         git(self.repo, "update-ref", self.ref, commit)
+        self._tip = commit
         self._git("update-ref", "--no-deref", "HEAD", commit)
 
     def share(self) -> None:
@@ -91,7 +95,7 @@ class Workspace:
 
     def tip(self) -> str:
         """The last snapshot, or the base if there is none."""
-        return find_commit(self.repo, self.ref) or self.base
+        return self._tip or find_commit(self.repo, self.ref) or self.base
 
     def diff(self) -> str:
         """The job's edits, as a patch on its base."""
@@ -100,6 +104,12 @@ class Workspace:
     def changed(self) -> dict[str, str]:
         """Each path that the job "added", "modified" or "deleted"."""
         return _changed(self.repo, self.base, self.tip())
+
+    def changes(self) -> tuple[str, dict[str, str]]:
+        """Both, worked out once for each snapshot."""
+        if (tip := self.tip()) not in self._changes:
+            self._changes = {tip: (self.diff(), self.changed())}
+        return self._changes[tip]
 
     def reworked(self) -> set[str]:
         """The paths that some turn changed or deleted. The diff hides that of a file that an earlier turn added."""
@@ -114,7 +124,7 @@ class Workspace:
     def commit(self, message: str, ticket: str | None = None) -> str:
         """Put the job's edits on its branch as one commit. Every later call returns that same commit."""
         branch = f"refs/heads/{self.branch}"
-        with self._lock:
+        with self._locked():
             commit = find_commit(self.repo, self._commit_ref)
             has_branch = find_commit(self.repo, branch)
             if not commit:
@@ -130,13 +140,20 @@ class Workspace:
 
     def close(self) -> None:
         """Remove the worktree, in whatever state it is. The ref stays."""
+        self._tip = None
         # `git worktree remove` refuses a half-made one, and `prune` would drop the user's too.
-        with self._lock:
+        with self._locked():
             _remove(self._git_dir)
         _sweep(self.path)
         _remove(self.path)
 
+    def _locked(self) -> AbstractContextManager[object]:
+        """Git trips over a worktree that another process is halfway through adding or removing."""
+        return FileLock(self._common / "bpos.lock").acquire(poll_interval=0.005)
+
     def _snapshot_at(self, turns: int, tip: str) -> str:
+        if tip == self.base:
+            return tip
         log = git(self.repo, "rev-list", "--format=%H %s", f"{self.base}..{tip}", "--")
         snapshots = re.findall(r"^(\w+) Turn (\d+)$", log, re.MULTILINE)
         return next((commit for commit, turn in snapshots if int(turn) <= turns), self.base)
@@ -172,7 +189,7 @@ def job_relay(repo: Path, remote: str, job_id: str) -> Relay:
 def uncommitted(folder: Path, base: str = "HEAD") -> tuple[str, dict[str, str]]:
     """The diff and changed paths of somebody's own working folder, untracked files included."""
     root = repo_root(folder)
-    start, tree = _commit(root, base), working_tree(root)
+    start, tree = resolve(root, base), working_tree(root)
     return _diff(root, start, tree), _changed(root, start, tree)
 
 
@@ -212,19 +229,13 @@ def _without_filters(repo: Path) -> list[str]:
 
 
 def _diff(repo: Path, old: str, new: str) -> str:
-    patch = git(repo, *_DIFF, "--patch", old, new, "--")
+    patch = git(repo, *DIFF_TREE, "--patch", old, new, "--")
     return patch and patch + "\n"
 
 
 def _changed(repo: Path, old: str, new: str) -> dict[str, str]:
-    fields = git(repo, *_DIFF, "--name-status", "-z", old, new, "--").split("\0")[:-1]
+    fields = git(repo, *DIFF_TREE, "--name-status", "-z", old, new, "--").split("\0")[:-1]
     return {path: _CHANGES.get(status, "modified") for status, path in zip(fields[::2], fields[1::2], strict=True)}
-
-
-def _commit(repo: Path, name: str) -> str:
-    if commit := find_commit(repo, name):
-        return commit
-    raise NotFoundError(f"{repo} has no commit {name!r}. Check the name, or fetch it.")
 
 
 def _ref_name(job_id: str) -> str:

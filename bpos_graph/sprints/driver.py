@@ -35,7 +35,7 @@ class Driver:
     watch: Watch
     on_end: Callable[[], None] = lambda: None
     """Called before the sprint is saved as ended, so that a kill can't skip it."""
-    _running: dict[str, Future[object]] = field(default_factory=dict)
+    _running: dict[str, Future[None]] = field(default_factory=dict)
     _stalled: dict[str, BposError] = field(default_factory=dict)
     _news: dict[str, events.Event] = field(default_factory=dict)
     _judging: set[str] = field(default_factory=set)

@@ -36,12 +36,12 @@ class Order:
         return cls(noted.job or "", noted.commit or "", Contract.of(noted.details["contract"]))
 
 
-Worker = Callable[[Sprint, Order, Watch], object]
+Worker = Callable[[Sprint, Order, Watch], None]
 """Takes an order as far as it will go. The watch raises to stop it."""
 
 
-def here(sprint: Sprint, order: Order, watch: Watch) -> Result:
-    return jobs.work(
+def here(sprint: Sprint, order: Order, watch: Watch) -> None:
+    jobs.work(
         sprint.memory, order.job, order.contract, sprint.repo, order.base, sprint.repo / sprint.options.pages, watch
     )
 
@@ -123,15 +123,14 @@ def send_back(sprint: Sprint, card: Card, reason: str, after: list[str], **failu
     return sprint.note(event("stuck", **said, entries=len(job.entries)))
 
 
-def hear_back(sprint: Sprint, card: Card) -> bool:
+def hear_back(sprint: Sprint, card: Card) -> None:
     """Give a stuck job another attempt if a person has approved it since."""
     if (stuck := card.last) is None:
-        return False
+        return
     said = dict(stuck.details)
     for entry in sprint.memory.job(stuck.job or "").entries[said.pop("entries") :]:
         if entry.kind == "verdict" and entry.standing and entry.value:
             sprint.note(
                 event("return", name=card.name, job=stuck.job, reason=stuck.reason, advice=entry.reason, **said)
             )
-            return True
-    return False
+            return

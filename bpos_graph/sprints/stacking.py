@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from bpos_graph.runner.git import GitError, git, git_bytes, git_paths
+from bpos_graph.runner.git import DIFF_TREE, GitError, git, git_bytes, git_paths
 from bpos_graph.sprints.board import Card
-
-_COMPARE = "diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"
 
 
 class Conflict(Exception):
@@ -29,12 +27,12 @@ def stack(repo: Path, base: str, cards: Iterable[Card]) -> dict[str, str]:
 
 
 def changed(repo: Path, old: str, new: str, *options: str) -> set[str]:
-    return set(git_paths(repo, *_COMPARE, *options, "--name-only", "-z", old, new, "--"))
+    return set(git_paths(repo, *DIFF_TREE, *options, "--name-only", "-z", old, new, "--"))
 
 
 def _pick(repo: Path, tip: str, commit: str, card: Card, after: list[str]) -> str:
-    parent = git(repo, "rev-parse", f"{commit}^")
-    if parent == tip:
+    _, parent_line, rest = git_bytes(repo, "cat-file", "commit", commit).split(b"\n", 2)
+    if (parent := parent_line.decode().removeprefix("parent ")) == tip:
         return commit
     # What another job has already done in the same way, such as deleting a file, is no conflict.
     paths = changed(repo, parent, commit) & changed(repo, tip, commit)
@@ -43,7 +41,7 @@ def _pick(repo: Path, tip: str, commit: str, card: Card, after: list[str]) -> st
         git(repo, "read-tree", tip, index=index)
         try:
             if paths:
-                patch = git_bytes(repo, *_COMPARE, "--binary", "--full-index", parent, commit, "--", *paths)
+                patch = git_bytes(repo, *DIFF_TREE, "--binary", "--full-index", parent, commit, "--", *paths)
                 apply = "apply", "--cached", "--3way", "--whitespace=nowarn", "--no-ignore-whitespace"
                 git(repo, *apply, stdin=patch, index=index)
         except GitError:
@@ -51,7 +49,6 @@ def _pick(repo: Path, tip: str, commit: str, card: Card, after: list[str]) -> st
                 raise Conflict(card, after, clashes) from None
             raise
         tree = git(repo, "write-tree", index=index)
-    _, _, rest = git_bytes(repo, "cat-file", "commit", commit).split(b"\n", 2)
     header = f"tree {tree}\nparent {tip}\n".encode()
     return git(repo, "hash-object", "-t", "commit", "-w", "--stdin", stdin=header + rest)
 

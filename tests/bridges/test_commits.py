@@ -1,5 +1,6 @@
-from bpos_graph.bridges.commits import find_work, resolve
+from bpos_graph.bridges.commits import find_work
 from bpos_graph.bridges.reverts import find_reverts
+from bpos_graph.runner.git import resolve
 from tests.runner.repos import make_repo, run_git
 
 

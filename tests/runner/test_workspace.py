@@ -78,6 +78,20 @@ def test_a_snapshot_keeps_exactly_the_paths_given_and_outlives_the_worktree(work
     assert (repo / "é *.log").read_text() == "ignored\n"
 
 
+def test_the_changes_follow_each_snapshot_and_a_closed_workspace_sees_anothers(workspace, repo):
+    assert workspace.changes() == ("", {})
+    edit(workspace, {"a.py": "new\n"})
+    assert workspace.changes() == (workspace.diff(), {"a.py": "modified"})
+    workspace.close()
+    edit(opened(repo, JOB), {"c.py": ""})
+    assert workspace.changes()[1] == {"c.py": "added"}
+
+
+def test_a_job_from_a_linked_worktree_shares_the_main_ones_git_folder(repo, tmp_path):
+    run_git(repo, "worktree", "add", "--detach", tmp_path / "linked")
+    assert opened(tmp_path / "linked", JOB).path == Workspace(repo, JOB, "HEAD").path
+
+
 def test_a_file_and_a_folder_can_trade_places(workspace):
     (workspace.path / "a.py").unlink()
     shutil.rmtree(workspace.path / "lib")

@@ -96,7 +96,8 @@ class Clone:
         relay.take()
         sender = jobs.Sender(sprint.repo, sprint.options.remote, ids.version, relay)
         pages = sprint.repo / sprint.options.pages
-        return jobs.work(self.memory, order.job, contract, self.repo, order.base, pages, _watch, sender).summary.status
+        jobs.work(self.memory, order.job, contract, self.repo, order.base, pages, _watch, sender)
+        return self.memory.job(order.job).status
 
 
 def _watch(news: Event) -> None:
