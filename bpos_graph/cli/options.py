@@ -13,8 +13,8 @@ pages = click.option("--pages", type=click.Path(path_type=Path), help="The folde
 
 
 def _pairs(context: click.Context, option: click.Parameter, items: Sequence[str]) -> dict[str, str] | None:
-    if wrong := next((item for item in items if "=" not in item), None):
-        raise click.BadParameter(f"{wrong!r} should be KEY=VALUE.")
+    if wrong := [item for item in items if "=" not in item]:
+        raise click.BadParameter(f"{wrong[0]!r} should be KEY=VALUE.")
     return dict(item.split("=", 1) for item in items) or None
 
 

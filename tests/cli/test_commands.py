@@ -125,6 +125,12 @@ def test_why_and_verify_account_for_the_weights(bpos, memory, shop, name):
     assert bpos("verify", name) == "Every weight follows from the ledger.\n"
 
 
+@pytest.mark.parametrize("label", ["", "repo"])
+def test_a_label_without_a_value_is_bad_usage(label):
+    result = CliRunner().invoke(main, ["weights", "--context", label])
+    assert (result.exit_code, f"{label!r} should be KEY=VALUE" in result.output) == (2, True)
+
+
 def test_help_lists_every_command_once_under_a_heading():
     shown = CliRunner().invoke(main, ["--help"]).output.partition("\nSet up:\n")[2]
     assert sorted(re.findall(r"^  (\w+)  ", shown, re.MULTILINE)) == sorted(main.commands)
