@@ -1,14 +1,18 @@
 """Hold what is read to a size and a depth, before anything else works on it."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from bpos_graph.errors import InputError
 
 MAX_JSON_DEPTH = 100
 MAX_TOML_BYTES = 100_000
 MAX_KEY_DEPTH = 50
+PORTION = 1_000_000
+
+T = TypeVar("T")
 
 _DEEP_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_DEPTH}}}"""
 
@@ -31,6 +35,18 @@ def is_too_deep(value: object) -> bool:
             return False
         level = [item for each in nests.values() for item in (each.values() if isinstance(each, dict) else each)]
     return True
+
+
+def portions(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
+    """Runs that one transaction can take: a large item goes alone. There is always one, though it may be empty."""
+    portion: list[T] = []
+    size = 0
+    for item in items:
+        if (size := size + (more := characters(item))) > PORTION and portion:
+            yield portion
+            portion, size = [], more
+        portion.append(item)
+    yield portion
 
 
 def toml(content: bytes) -> dict[str, Any]:

@@ -1,9 +1,9 @@
-"""A whole memory as JSON Lines: a header, a record on each line, and a last line that counts them."""
+"""A whole memory as JSON Lines: a header, a record on each line or on several, and a last line that counts them."""
 
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
@@ -16,17 +16,53 @@ from bpos_graph.progress import say
 
 HEADER = {"kind": "bpos-ledger", "format": 1}
 END = "end"
+PART = "part"
+PART_CHARACTERS = 16_000_000
 
 
 def export_ledger(memory: Memory, file: TextIO) -> Counter[str]:
     """Gives the number of records of each kind. The file is ASCII, so that half of a character survives it."""
     kinds: Counter[str] = Counter()
     print(json.dumps(HEADER), file=file)
+    lines = 0
     for record in memory.dump():
         kinds[record["kind"]] += 1
-        print(json.dumps(record, default=datetime.isoformat), file=file)
-    print(json.dumps({"kind": END, "records": kinds.total()}), file=file)
+        for line in _split(json.dumps(record, default=datetime.isoformat)):
+            lines += 1
+            print(line, file=file)
+    print(json.dumps({"kind": END, "records": lines}), file=file)
     return kinds
+
+
+def _split(record: str) -> Iterator[str]:
+    """A record has no limit on its size, and a line has."""
+    if len(record) <= PART_CHARACTERS:
+        yield record
+        return
+    for start in range(0, len(record), PART_CHARACTERS):
+        end = start + PART_CHARACTERS
+        yield json.dumps({"kind": PART, "start": start, "last": end >= len(record), "text": record[start:end]})
+
+
+def _joined(lines: Iterable[tuple[int, Any]], problem: logs.Problem) -> Iterator[tuple[int, Any]]:
+    """Each value, with the parts of a long one put together."""
+    parts: list[str] = []
+    size = 0
+    for number, value in lines:
+        is_part = isinstance(value, dict) and value.get("kind") == PART and isinstance(value.get("text"), str)
+        if parts and not (is_part and value.get("start") == size):
+            problem(number, "the record before this line lacks a part, and was left out.")
+            parts, size = [], 0
+        if not is_part:
+            yield number, value
+        elif value.get("start") != size:
+            problem(number, "this part follows none of its record, and was left out.")
+        elif value.get("last"):
+            record, parts, size = _object("".join([*parts, value["text"]])), [], 0
+            yield number, record or None
+        else:
+            parts.append(value["text"])
+            size += len(value["text"])
 
 
 def import_ledger(
@@ -44,7 +80,7 @@ def import_ledger(
             problem(number, "a record should be an object.")
         return isinstance(value, dict) and value.get("kind") not in (HEADER["kind"], END)
 
-    records = (value for number, value in logs.lines(path, problem) if is_record(number, value))
+    records = (value for number, value in _joined(logs.lines(path, problem), problem) if is_record(number, value))
     return memory.load(records, report, resumable=resumable)
 
 

@@ -16,7 +16,7 @@ from bpos_graph.sizes import MAX_JSON_DEPTH, is_too_deep
 from bpos_graph.wording import brief
 
 MAX_NAME = 200
-MAX_TEXT = 32_000_000
+MAX_TEXT = 1_500_000
 MAX_ITEMS = 1000
 MAX_LABELS = 50
 MAX_LABEL = 2000

@@ -20,7 +20,7 @@ from bpos_graph.memory.turns import turn_fields, turn_nodes
 from bpos_graph.procedure.skillset import Skillset
 
 BATCH_NODES = 4000
-BATCH_CHARACTERS = 8_000_000
+BATCH_CHARACTERS = 2_000_000
 WORDS = "prompt", "reply", "reasoning", "tool_calls"
 
 Fields = dict[str, Any]

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -11,17 +12,19 @@ from bpos_graph.graph.database import Database
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory import goals, moving_lessons, recall
-from bpos_graph.memory.bulk import Fields, Report, Whole, steps_of
+from bpos_graph.memory.bulk import WORDS, Fields, Report, Whole, steps_of
 from bpos_graph.memory.contracts import checked_contract, shown
 from bpos_graph.memory.routes import given_route
 from bpos_graph.memory.skillsets import Skillsets, graph_of
 from bpos_graph.memory.turns import checked_turn, turn_fields
 from bpos_graph.policy.credentials import Masker
 from bpos_graph.procedure.skillset import JUDGE, Skillset
+from bpos_graph.sizes import portions
 from bpos_graph.wording import brief
 
 JOBS_A_READ = 50
 ENTRIES_A_READ = 500
+LARGE_TEXT = 100_000
 
 _KINDS = {"score": ["score", "value"], "tests": ["value"], "verdict": ["by", "value"], "failure": ["value"]}
 _KINDS |= {"hold": [], "abandonment": [], "commit": ["commit"], "retraction": ["retracts"]}
@@ -48,12 +51,14 @@ def dump(database: Database, skillsets: Skillsets) -> Iterator[Fields]:
     versions = set()
     for name in heads:
         [(skillset,)] = database.run("dump_skillset", skillset=name)
-        versions |= {(name, each["version"]) for each in skillset["versions"]}
+        for each in skillset["versions"]:
+            versions.add((name, each["version"]))
+            each["definition"] = database.run("procedure", skillset=name, version=each["version"])[0][0]
         yield {"kind": "skillset", **skillset}
     after = ""
     while rows := database.run("dump_jobs", after=after, limit=JOBS_A_READ):
         after = rows[-1]["job"]["id"]
-        yield from (_job(*row) for row in rows if (row["job"]["skillset"], row["job"]["version"]) in versions)
+        yield from _jobs(database, [row for row in rows if (row["job"]["skillset"], row["job"]["version"]) in versions])
     for name, head in heads.items():
         for since in range(0, head.revision, ENTRIES_A_READ):
             until = min(since + ENTRIES_A_READ, head.revision)
@@ -65,7 +70,15 @@ def dump(database: Database, skillsets: Skillsets) -> Iterator[Fields]:
         yield from moving_lessons.dump(database, name)
 
 
-def _job(node: Fields, steps: int, turns: list[Any], lessons: Fields) -> Fields:
+def _jobs(database: Database, rows: list[Any]) -> Iterator[Fields]:
+    wanted, turns = [[job["id"], job["turns"]] for job, *_ in rows], defaultdict(list)
+    for job, step, id, said in database.run("dump_turns", jobs=wanted, most=LARGE_TEXT):
+        turn, text = said or database.run("turn", id=id)[0].values("turn", "text")
+        turns[job].append(turn_fields(turn, text) | {"step": step})
+    return (_job(job, steps, turns[job["id"]], lessons) for job, steps, lessons in rows)
+
+
+def _job(node: Fields, steps: int, turns: list[Fields], lessons: Fields) -> Fields:
     """Without what follows from its turns and entries."""
     job = from_properties(node)
     names = "id skillset version objective criteria constraints at route revision digest repo"
@@ -75,7 +88,7 @@ def _job(node: Fields, steps: int, turns: list[Any], lessons: Fields) -> Fields:
         "given": json.loads(job["given"]),
         "status": "running" if job["entries"] else job["status"],
         "judged": steps > len(job["route"]),
-        "turns": [turn_fields(turn, text) | {"step": step} for step, turn, text in turns],
+        "turns": sorted(turns, key=lambda turn: turn["position"]),
     }
 
 
@@ -146,7 +159,9 @@ class Loading:
         ]
         if name not in self._skillsets.names():
             self._skillsets.store([versions[record["version"]]], None, check.past("at", record["at"]), pin=False)
-        self._database.run("load_skillset", skillset=name, versions=graphs[::-1], pages=pages, retired=retired)
+        for some in portions(graphs[::-1], lambda graph: len(str(graph))):
+            self._database.run("load_skillset", skillset=name, versions=some, pages=[], retired=[])
+        self._database.run("load_skillset", skillset=name, versions=[], pages=pages, retired=retired)
         # By its date, so that an import which was cut short still counts as having brought it.
         [(here,)] = self._database.run("dump_skillset", skillset=name)
         if _date(here["at"]) == _date(record["at"]):
@@ -186,7 +201,8 @@ class Loading:
             kept = {"digest": check.name("digest", said["digest"], required=True)}
             turns.append((said["step"], turn | kept | ({} if "cost" in said else {"cost": None})))
         self._lessons.shown(job, record)
-        return [Whole(job, steps, turns, [])]
+        # The first portion stores the job, and each of the others adds its turns to it.
+        return [Whole(job, steps, some, []) for some in portions(turns, _characters)]
 
     def _entry(self, record: Mapping[str, Any]) -> list[Whole]:
         entry = {name: _ENTRY[name](name, value) for name, value in record["entry"].items() if value is not None}
@@ -199,6 +215,10 @@ class Loading:
         if "findings" in entry:
             entry["findings"] = json.dumps(self._mask(json.loads(entry["findings"])), ensure_ascii=False)
         return [Whole(None, [], [], [(check.name("job", record["job"], required=True), entry)])]
+
+
+def _characters(said: tuple[int, Fields]) -> int:
+    return sum(len(str(said[1][name])) for name in WORDS)
 
 
 def _date(written: Any) -> str:

@@ -11,6 +11,7 @@ from bpos_graph.memory import forgotten
 from bpos_graph.memory.bulk import Fields, Report
 from bpos_graph.memory.lessons import STATUSES
 from bpos_graph.policy.credentials import Masker
+from bpos_graph.sizes import portions
 from bpos_graph.wording import brief
 
 AT_ONCE = 500
@@ -98,8 +99,7 @@ class Lessons:
             )
 
     def _write(self, statement: str, kind: str, **more: str) -> list[Any]:
-        rows = self._rows[kind]
-        batches = (rows[first : first + AT_ONCE] for first in range(0, len(rows), AT_ONCE))
+        batches = filter(None, portions(self._rows[kind], lambda row: len(str(row))))
         return [row for batch in batches for row in self._database.run(statement, rows=batch, **more)]
 
     def _texts(self, said: Mapping[str, Any], required: list[str], optional: list[str]) -> Fields:

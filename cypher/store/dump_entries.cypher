@@ -2,4 +2,5 @@
 MATCH (entry:Entry {skillset: $skillset}) USING INDEX entry:Entry(skillset, revision)
 WHERE $since < entry.revision <= $until
 MATCH (entry)-[:OF]->(job)
-RETURN job.id AS job, entry {.*} AS entry ORDER BY entry.revision
+WITH job, entry ORDER BY entry.revision
+RETURN job.id AS job, entry {.*} AS entry

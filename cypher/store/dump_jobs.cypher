@@ -1,11 +1,7 @@
-// The next jobs by id, each with its turns in order, and what it recalled and quoted.
+// The next jobs by id, each with what it recalled and quoted.
 MATCH (job:Job) WHERE job.id > $after
 WITH job ORDER BY job.id LIMIT $limit
-RETURN job {.*} AS job, COUNT { (job)-[:TOOK]->() } AS steps, COLLECT {
-  MATCH (job)-[:TOOK]->(step)-[:SAID]->(turn) WHERE turn.position <= job.turns
-  WITH step, turn ORDER BY turn.position
-  RETURN [step.position, turn {.*}, [(turn)-[:HEARD]->(text) | text {.*}][0]]
-} AS turns, {
+RETURN job {.*} AS job, COUNT { (job)-[:TOOK]->() } AS steps, {
   recalled: COLLECT {
     MATCH (job)-[:TOOK]->(step)-[recalled:RECALLED]->(lesson)
     RETURN [step.position, lesson.id, recalled.used, recalled.chance] ORDER BY step.position, lesson.id

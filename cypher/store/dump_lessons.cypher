@@ -1,5 +1,6 @@
 // These lessons, with their sources and all that they lead to.
 MATCH (lesson:Lesson) WHERE lesson.id IN $ids
+WITH lesson ORDER BY lesson.id
 RETURN lesson {
   .*,
   sources: COLLECT {
@@ -11,4 +12,3 @@ RETURN lesson {
   contradicts: COLLECT { MATCH (lesson)-[:CONTRADICTS]->(other) RETURN other.id ORDER BY other.id },
   supersedes: COLLECT { MATCH (lesson)-[:SUPERSEDES]->(other) RETURN other.id ORDER BY other.id }
 } AS dumped
-ORDER BY lesson.id

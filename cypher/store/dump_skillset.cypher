@@ -1,9 +1,9 @@
-// Every version of a skillset, with the dates of its pages and its retired links, read under its lock.
+// The hash of every version of a skillset, with the dates of its pages and its retired links, read under its lock.
 MATCH (skillset:Skillset {name: $skillset})
 SET skillset.lock = true REMOVE skillset.lock
 RETURN skillset {.name, .version, at: toString(datetime({datetime: skillset.synced_at, timezone: "Z"})), versions: COLLECT {
   MATCH (skillset)-[:HAS_VERSION]->(procedure)
-  RETURN procedure {.version, .definition, at: toString(datetime({datetime: procedure.synced_at, timezone: "Z"}))} ORDER BY procedure.synced_at, procedure.version
+  RETURN procedure {.version, at: toString(datetime({datetime: procedure.synced_at, timezone: "Z"}))} ORDER BY procedure.synced_at, procedure.version
 }, pages: COLLECT {
   MATCH (skillset)-[:HAS_VERSION]->()-[:HAS_PAGE]->(page)
   WITH DISTINCT page ORDER BY page.name, page.version

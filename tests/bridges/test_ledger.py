@@ -1,10 +1,14 @@
 import io
 import json
+from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 
-from bpos_graph import InputError, resume
+from bpos_graph import InputError, resume, sizes
+from bpos_graph.bridges import ledger, logs
 from bpos_graph.bridges.ledger import export_ledger, import_ledger
+from bpos_graph.memory import bulk, moving
 from bpos_graph.memory.bulk import Written, refuse
 from bpos_graph.procedure.reading import read_skillsets
 from tests.memory.fork import ago, weights
@@ -93,3 +97,37 @@ def test_a_forecast_that_is_no_number_and_a_renamed_skillset_are_named(memory, n
     assert memory.load(records, problems.append) == Written()
     assert "is of another skillset" in problems[0]
     assert "should be a number, not nan" in problems[1]
+
+
+@pytest.fixture
+def parted(memory, name, file, monkeypatch):
+    """The same with more turns, under limits so low that a job outgrows a line and a transaction."""
+    job = memory.job(f"{name}-2")
+    for number in range(7):
+        job.record(job.agent(1), "😀" * 150, cost=0.1, id=f"{name}-more-{number}")
+    monkeypatch.setattr(logs, "MAX_VALUE", 1100)
+    monkeypatch.setattr(ledger, "PART_CHARACTERS", 500)
+    monkeypatch.setattr(sizes, "PORTION", 400)
+    monkeypatch.setattr(moving, "LARGE_TEXT", 200)
+    records = json.loads(json.dumps(list(memory.dump()), default=datetime.isoformat).replace(name, f"{name}x"))
+    with file.open("w") as out:
+        export_ledger(SimpleNamespace(dump=lambda: records), out)
+    return file
+
+
+@pytest.mark.parametrize("batch", [1, bulk.BATCH_CHARACTERS])
+def test_a_job_too_large_for_a_line_or_a_transaction_comes_back_equal(memory, name, parted, monkeypatch, batch):
+    monkeypatch.setattr(bulk, "BATCH_CHARACTERS", batch)
+    assert import_ledger(memory, parted, resumable=True, report=refuse) == Written(2, 9, 4)
+    assert import_ledger(memory, parted, resumable=True, report=refuse) == Written()
+    copy, job = memory.job(f"{name}x-2"), memory.job(f"{name}-2")
+    assert repr((copy.summary, copy.turns)).replace(f"{name}x", name) == repr((job.summary, job.turns))
+    assert memory.verify(f"{name}x") == []
+
+
+def test_a_record_with_a_damaged_part_is_left_out_whole_and_named(memory, name, parted):
+    lines, problems = parted.read_text().splitlines(keepends=True), []
+    lines[next(number for number, line in enumerate(lines) if "ude00" in line)] = "Rubbish\n"
+    parted.write_text("".join(lines))
+    assert import_ledger(memory, parted, report=problems.append) == Written(1, 0, 1)
+    assert any("lacks a part" in problem for problem in problems)
