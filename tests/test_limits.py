@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from importlib import import_module
+from itertools import repeat
 from pathlib import Path
 
 import pytest
@@ -20,8 +21,10 @@ from bpos_graph.procedure import answers
 from bpos_graph.procedure.reading import read_skillsets
 from bpos_graph.runner import citations
 from bpos_graph.runner.files import Files
+from bpos_graph.service import tokens
 from bpos_graph.sprints.blueprint import Blueprint
 from tests.pages import write_pages
+from tests.serving import client
 
 # Each row of the doc's tables, in order, as the constants whose values it gives.
 ROWS = """
@@ -29,7 +32,7 @@ procedure.document MAX_BYTES
 procedure.document MAX_DEPTH
 procedure.document MAX_NAMES
 procedure.skillset MAX_PAGES MAX_STAGES MAX_LINKS procedure.reading MAX_SKILLSET_BYTES
-sprints.outline MOST_SPRINTS MOST_JOBS sprints.blueprint MOST_TEXT
+runner.outline MOST_SPRINTS MOST_JOBS sprints.blueprint MOST_TEXT
 procedure.document MOST_PROBLEMS
 bridges.skills.files MAX_COUNT MAX_FILE MAX_TOTAL
 memory.arguments MAX_NAME
@@ -40,6 +43,7 @@ sizes MAX_JSON_DEPTH
 memory.arguments MAX_LESSON
 runner.citations MAX_NOTES
 runner.files MAX_FILE_BYTES
+procedure.patterns MAX_SECONDS
 service.guard MAX_BYTES
 memory.listing MAX_WORDS
 graph.queries MAX_SECONDS
@@ -94,6 +98,7 @@ def on(models):
         ({"a": "source: &x long\nwas: [*x, *x]"}, "aliases"),
         ({"a": "? [&x [a, a], &y [*x, *x], *y]\n: b"}, "a key should be text"),
         ({"a": "source: " + "[" * 60 + "]" * 60}, "nesting past 50 levels"),
+        ({"a": "source: " + "{" * 200}, "nesting past 50 levels"),
         ({"a": r'source: "\UFFFFFFFF"'}, "an escape that is no character"),
         ({"a": "output: {pattern: 'a{99999999999999999999}'}"}, "isn't a JSON Schema"),
         ({"a": "output: {type: object, $ref: '#/type'}"}, "isn't a schema"),
@@ -114,7 +119,7 @@ def test_a_page_that_is_a_pipe_is_not_waited_for(tmp_path):
     ("call", "said"),
     [
         (lambda: check.texts("tags", ["a"] * 1001), "1,001 items, and the limit is 1,000"),
-        (lambda: check.texts("criteria", ["a" * 40_000] * 1000), "in all, and the limit is 32,000,000"),
+        (lambda: check.texts("criteria", ["a" * 40_000] * 1000), "in all, and the limit is 1,500,000"),
         (lambda: check.as_json("findings", nested(101)), "limit of 100 levels"),
         (lambda: check.pairs("context", {"a": 10**5000}), "up to 2,000 characters"),
         (lambda: check.text("reply", nested(5000)), "should be text"),
@@ -187,6 +192,14 @@ def test_git_is_asked_once_about_each_alias(tmp_path, monkeypatch):
     monkeypatch.setattr(commands, "ask_git", lambda _, *words: asked.append(words[-1]) or "")
     check_command(Policy(tmp_path), "$unknown a; " * 50, tmp_path)
     assert asked == ["alias.a"]
+
+
+def test_a_path_that_a_command_names_many_times_is_looked_at_once(tmp_path, monkeypatch):
+    looked = []
+    for name in ("check_write", "check_delete"):
+        monkeypatch.setattr(commands, name, lambda *arguments: looked.append(arguments[-1]))
+    check_command(Policy(tmp_path), "touch a a; rm -r b b; " * 50, tmp_path)
+    assert looked == [tmp_path / "a", "b"]
 
 
 def test_nested_substitutions_are_each_followed_once(tmp_path):
@@ -266,3 +279,54 @@ def test_a_vast_file_of_one_line_is_refused_within_a_gigabyte(tmp_path, kind):
         )
     said = (ran.stdout + ran.stderr).splitlines()
     assert (ran.returncode, [bool(re.search(r"limit of \d", line)) for line in said]) == (0, [True] * 11), said
+
+
+SERVED = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+
+from bpos_graph.service.server import serving
+
+with serving() as url:
+    print(url, flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def refusal(connected, memory, name):
+    """Posts to a service that has a gigabyte, and gives the status and text of its answer. The service must go on."""
+    if sys.platform != "linux":
+        pytest.skip("Only Linux enforces RLIMIT_DATA.")
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        subprocess.Popen([sys.executable, "-c", SERVED], env=environment, **pipes) as service,
+        client(service.stdout.readline().strip(), tokens.create(memory.database, name, "admin")) as admin,
+    ):
+
+        def post(path, content=None, **fields):
+            answer = admin.post(
+                path, content=content or json.dumps(fields), headers={"content-type": "application/json"}
+            )
+            assert admin.post("/query", json={"query": "RETURN 1"}).status_code == 200
+            return f"{answer.status_code} {answer.text}"
+
+        yield post
+
+
+@pytest.mark.slow
+def test_requests_and_queries_past_their_limits_are_refused_within_a_gigabyte(refusal, name):
+    assert re.match("413 .*up to 33,554,432 bytes", refusal("/jobs", repeat(b" " * 2**20, 1100)))
+    assert re.match("422 .*nested", refusal("/jobs", "[" * 30_000_000))
+    assert re.match("422 .*characters, and the limit", refusal("/jobs", skillset=name, objective="x" * 30_000_000))
+    assert re.match("422 .*limit is", refusal("/jobs", skillset=name, objective="x", criteria=["x"] * 5_000_000))
+    assert re.match("422 .*100,000 rows", refusal("/query", query="UNWIND range(1, 1000000000) AS n RETURN n"))
+    wide = f"UNWIND range(1, 20000) AS n RETURN '{'x' * 100_000}' + n AS text"
+    assert re.match("422 .*256 MB", refusal("/query", query=wide))
+
+
+@pytest.mark.slow
+@pytest.mark.xfail(strict=True, reason="The forms make an error for each wrong item, before any is counted.")
+def test_a_request_with_millions_of_wrong_items_is_refused_within_a_gigabyte(refusal, name):
+    assert refusal("/jobs", skillset=name, objective="x", criteria=[0] * 5_000_000).startswith("422")

@@ -53,6 +53,14 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: can't be read ({error.strerror}).") from None
 
 
+class _Loader(yaml.SafeLoader):
+    def fetch_flow_collection_start(self, TokenClass: Any) -> None:
+        """The scanner looks far ahead, and takes time by the square of the brackets that it finds open."""
+        if self.flow_level > 2 * MAX_DEPTH:
+            raise RecursionError
+        super().fetch_flow_collection_start(TokenClass)
+
+
 class Document:
     """YAML whose values stay text until a form says otherwise, so that a page may be called `no` or `1.10`."""
 
@@ -62,7 +70,7 @@ class Document:
         self._lines: dict[Place, int] = {(): 1}
         self._seen: set[int] = set()
         try:
-            root = yaml.compose(text, Loader=yaml.SafeLoader)
+            root = yaml.compose(text, Loader=_Loader)
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if error.context and "flow" in error.context else error.problem_mark
             advice = "Put quotes round a value that holds ': ' or starts with a symbol, and indent with spaces."
