@@ -37,6 +37,7 @@ procedure.document MOST_PROBLEMS
 bridges.skills.files MAX_COUNT MAX_FILE MAX_TOTAL
 memory.arguments MAX_NAME
 memory.arguments MAX_TEXT
+memory.arguments MAX_BYTES
 memory.arguments MAX_ITEMS
 memory.arguments MAX_LABELS MAX_LABEL
 sizes MAX_JSON_DEPTH
@@ -119,7 +120,9 @@ def test_a_page_that_is_a_pipe_is_not_waited_for(tmp_path):
     ("call", "said"),
     [
         (lambda: check.texts("tags", ["a"] * 1001), "1,001 items, and the limit is 1,000"),
-        (lambda: check.texts("criteria", ["a" * 40_000] * 1000), "in all, and the limit is 1,500,000"),
+        (lambda: check.texts("criteria", ["a" * 40_000] * 1000), "in all, and the limit is 32,000,000"),
+        (lambda: check.together("The turn", "é" * 9_000_000, ["é" * 9_000_000]), "36,000,004 bytes of text in all"),
+        (lambda: check.together("The turn", "a" * 17_000_000 + "\ud83d"), "34,000,006 bytes"),
         (lambda: check.as_json("findings", nested(101)), "limit of 100 levels"),
         (lambda: check.pairs("context", {"a": 10**5000}), "up to 2,000 characters"),
         (lambda: check.text("reply", nested(5000)), "should be text"),
@@ -319,14 +322,22 @@ def refusal(connected, memory, name):
 def test_requests_and_queries_past_their_limits_are_refused_within_a_gigabyte(refusal, name):
     assert re.match("413 .*up to 33,554,432 bytes", refusal("/jobs", repeat(b" " * 2**20, 1100)))
     assert re.match("422 .*nested", refusal("/jobs", "[" * 30_000_000))
-    assert re.match("422 .*characters, and the limit", refusal("/jobs", skillset=name, objective="x" * 30_000_000))
+    assert re.match("422 .*characters, and the limit", refusal("/jobs", skillset=name, objective="x" * 33_000_000))
     assert re.match("422 .*limit is", refusal("/jobs", skillset=name, objective="x", criteria=["x"] * 5_000_000))
+    assert re.match("422 .*limit is", refusal("/jobs", skillset=name, objective="x", criteria=[0] * 5_000_000))
+    assert re.match("422 .*There is no argument", refusal("/jobs", **dict.fromkeys(map(str, range(2_000_000)), 0)))
+    assert re.match("422 .*pages", refusal("/skillsets", pages=dict.fromkeys(map(str, range(2_000_000)), 0)))
     assert re.match("422 .*100,000 rows", refusal("/query", query="UNWIND range(1, 1000000000) AS n RETURN n"))
     wide = f"UNWIND range(1, 20000) AS n RETURN '{'x' * 100_000}' + n AS text"
     assert re.match("422 .*256 MB", refusal("/query", query=wide))
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="The forms make an error for each wrong item, before any is counted.")
-def test_a_request_with_millions_of_wrong_items_is_refused_within_a_gigabyte(refusal, name):
-    assert refusal("/jobs", skillset=name, objective="x", criteria=[0] * 5_000_000).startswith("422")
+def test_a_job_whose_every_answer_is_near_the_limit_is_read_and_observed(memory, name, tmp_path):
+    memory.sync(write_pages(tmp_path / name, skillset="start: a", a="next: b", b="next: c", c=""))
+    job, reply = memory.start(name, "Write at length"), "lorem ipsum " * 2_650_000
+    for position in (1, 2, 3):
+        job.record(job.agent(position), reply)
+    assert memory.job(job.id).observe(1).value == 1
+    assert [turn.reply == reply for turn in job.turns] == [True] * 3
+    memory.forget(job.id)

@@ -16,7 +16,8 @@ from bpos_graph.sizes import MAX_JSON_DEPTH, is_too_deep
 from bpos_graph.wording import brief
 
 MAX_NAME = 200
-MAX_TEXT = 1_500_000
+MAX_TEXT = 32_000_000
+MAX_BYTES = 32_000_000
 MAX_ITEMS = 1000
 MAX_LABELS = 50
 MAX_LABEL = 2000
@@ -72,6 +73,15 @@ def texts(argument: str, values: object, most: int = MAX_ITEMS) -> list[str]:
     if (size := sum(map(len, items))) > MAX_TEXT:
         raise InputError(f"{argument} has {size:,} characters in all, and the limit is {MAX_TEXT:,}. Shorten it.")
     return sorted(items) if isinstance(values, set | frozenset) else items
+
+
+def together(what: str, *values: object) -> None:
+    """Neo4j takes only so much in one write. Text that holds half of a character is stored twice."""
+    parts = [value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in values if value]
+    if 8 * sum(map(len, parts)) > MAX_BYTES:
+        size = sum(len(part.encode(errors="surrogatepass")) * (1 + (storable(part) != part)) for part in parts)
+        if size > MAX_BYTES:
+            raise InputError(f"{what} has {size:,} bytes of text in all, and the limit is {MAX_BYTES:,}. Shorten it.")
 
 
 def number(argument: str, value: Any, most: float = math.inf) -> float | None:

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from typing import Any, NamedTuple
 
+from bpos_graph import sizes
 from bpos_graph.errors import ConflictError
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import from_properties, storable, to_properties
@@ -16,12 +17,11 @@ from bpos_graph.memory import forgotten
 from bpos_graph.memory.arguments import micros
 from bpos_graph.memory.skillsets import Skillsets
 from bpos_graph.memory.standing import Entry, Standing
-from bpos_graph.memory.turns import turn_fields, turn_nodes
+from bpos_graph.memory.turns import WORDS, turn_fields, turn_nodes
 from bpos_graph.procedure.skillset import Skillset
 
 BATCH_NODES = 4000
-BATCH_CHARACTERS = 2_000_000
-WORDS = "prompt", "reply", "reasoning", "tool_calls"
+BATCH_CHARACTERS = 4_000_000
 
 Fields = dict[str, Any]
 Turns = list[tuple[int, Fields]]
@@ -86,6 +86,12 @@ class _Packed(NamedTuple):
     whole: Whole
     row: Fields
     texts: Fields
+    size: int
+
+    @property
+    def is_large(self) -> bool:
+        """Its job is stored first, and then its turns a portion at a time."""
+        return self.size > sizes.PORTION
 
 
 def _batches(wholes: Iterable[Whole]) -> Iterator[list[_Packed]]:
@@ -93,7 +99,7 @@ def _batches(wholes: Iterable[Whole]) -> Iterator[list[_Packed]]:
     for whole in wholes:
         batch.append(packed := _pack(whole))
         nodes += 1 + len(whole.steps) + len(whole.turns) + len(whole.entries)
-        characters += packed.row.pop("size")
+        characters += packed.size
         if nodes >= BATCH_NODES or characters >= BATCH_CHARACTERS:
             yield batch
             batch, nodes, characters = [], 0, 0
@@ -109,15 +115,25 @@ def _pack(whole: Whole) -> _Packed:
         turn, heard = turn_nodes(fields)
         turn["position"] = position
         texts |= {text["hash"]: text for text in heard}
-        steps[step - 1]["turns"].append([turn, fields["at"].isoformat(), heard[0]["hash"] if heard else None])
-        size += len(fields["prompt"] or "") + sum(len(turn.get(name, "")) for name in WORDS[1:])
+        steps[step - 1]["turns"].append(said := [turn, fields["at"].isoformat(), heard[0]["hash"] if heard else None])
+        size += _characters(texts, said)
     if whole.job is None:
-        return _Packed(whole, {"size": size}, texts)
+        return _Packed(whole, {}, texts, size)
     totals = {"at": None, "turns": len(whole.turns), "entries": 0} | dict.fromkeys(
         ["spent", "cost"], spent(whole.turns)
     )
     row = {"job": to_properties(whole.job | totals), "at": whole.job["at"].isoformat(), "steps": steps}
-    return _Packed(whole, row | {"size": size + len(whole.job["objective"])}, texts)
+    return _Packed(whole, row, texts, size + len(whole.job["objective"]))
+
+
+def _characters(texts: Fields, said: list[Any]) -> int:
+    turn, _, heard, *_ = said
+    return sum([len(turn.get(name, "")) for name in WORDS]) + (len(texts[heard]["text"]) if heard else 0)
+
+
+def _without_turns(row: Fields) -> Fields:
+    job = row["job"] | {"turns": 0, "spent": None, "cost": None}
+    return row | {"job": job, "steps": [step | {"turns": []} for step in row["steps"]]}
 
 
 class _Writer:
@@ -145,9 +161,10 @@ class _Writer:
         ids = [each.row["job"]["id"] for each in batch]
         stored = {row["id"]: row for row in self._run("bulk_stored", ids=ids)}
         if new := [each for id, each in zip(ids, batch, strict=True) if id not in stored]:
-            texts = {key: text for each in new for key, text in each.texts.items()}
+            rows = [_without_turns(each.row) if each.is_large else each.row for each in new]
+            texts = {key: text for each in new if not each.is_large for key, text in each.texts.items()}
             try:
-                self._run("bulk_jobs", skillset=skillset, jobs=[each.row for each in new], texts=list(texts.values()))
+                self._run("bulk_jobs", skillset=skillset, jobs=rows, texts=list(texts.values()))
             except DuplicateError:
                 # Another import got there first, or the batch holds a job twice, or an id is taken. Halves tell which.
                 half = len(batch) // 2
@@ -157,7 +174,9 @@ class _Writer:
                     self._jobs(skillset, some, may_retry=bool(half))
                 return None
             self.written.jobs += len(new)
-            self.written.turns += sum(len(each.whole.turns) for each in new)
+            self.written.turns += sum(row["job"]["turns"] for row in rows)
+            if large := [each for each in new if each.is_large]:
+                self._jobs(skillset, large)
         for id, each in zip(ids, batch, strict=True):
             if id in stored:
                 self._extend(each, stored[id])
@@ -182,20 +201,26 @@ class _Writer:
             outdated = self._outdated(whole, changed, digests)
             turns = [turn for turn in turns if turn[0]["id"] not in outdated]
         if turns or whole.joins:
-            turns.sort(key=lambda turn: turn[0]["position"])
-            covered = {step for step, turn in whole.turns if whole.joins and "total_tokens" in turn}
+            self._turns(packed, sorted(turns, key=lambda turn: turn[0]["position"]), stored["steps"])
+        return None
+
+    def _turns(self, packed: _Packed, turns: list[Any], stored_steps: int) -> None:
+        whole, job = packed.whole, packed.row["job"]
+        steps = [step | {"turns": None} for step in packed.row["steps"][stored_steps:]]
+        covered = sorted({step for step, turn in whole.turns if whole.joins and "total_tokens" in turn})
+        for some in sizes.portions(turns, partial(_characters, packed.texts)):
+            texts = [packed.texts[heard] for heard in {turn[2] for turn in some} if heard]
             [(added, completed)] = self._run(
                 "bulk_turns",
                 skillset=job["skillset"],
                 job=job["id"],
-                steps=[step | {"turns": None} for step in packed.row["steps"][stored["steps"] :]],
-                turns=turns,
-                texts=list(packed.texts.values()),
-                covered=sorted(covered),
+                steps=steps,
+                turns=some,
+                texts=texts,
+                covered=covered,
             )
             self.written.turns += added
             self.written.completed += completed
-        return None
 
     def _outdated(self, whole: Whole, changed: list[str], digests: dict[str, str]) -> set[str]:
         """Those of which more is stored already, since an older copy of a log mustn't undo a newer one."""

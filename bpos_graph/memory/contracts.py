@@ -35,6 +35,7 @@ def checked_contract(mask: Masker, said: Mapping[str, Any]) -> tuple[dict[str, A
         raise InputError(f"runner should be a dict, with any 'repo' as text, not {brief(runner)}.")
     if get("route") is not None and (not given["route"] or given["require"] or given["avoid"]):
         raise InputError("route is a walk already made. Name its stages, and leave out require and avoid.")
+    check.together("The job", contract["objective"], contract["criteria"], contract["constraints"], given)
     version = check.name("version", get("version"))
     contract |= {"digest": check.digest(contract, given, version), "id": check.name("id", get("id")) or check.new_id()}
     return contract, given, version

@@ -198,7 +198,7 @@ class Job:
         }
         if score is None and tests is None and compiled is not False:
             raise InputError("observe needs a score, tests ('passed' or 'failed'), or both.")
-        if not isinstance(graders, Sequence) or len(graders) > 2:
+        if not isinstance(graders, list | tuple) or len(graders) > 2:
             raise InputError(f"graders should be a list of up to two scores, not {brief(graders)}.")
         for name, value in zip(("first_grader", "second_grader"), graders, strict=False):
             said[name] = check.number("each of graders", value, most=1)
@@ -219,7 +219,7 @@ class Job:
     ) -> Observation:
         """Send the job to a person without a score, as when the judge can't be read. This teaches nothing."""
         said = {"gate": "person", "gate_reason": check.text("reason", reason, required=True)}
-        said["tests"] = "passed" if tests_passed else None
+        said["tests"] = "passed" if check.choice("tests_passed", tests_passed, True, False) else None
         return self._append("hold", said | _for_reviewer(diff, test_output, findings), id, at)
 
     def defer(self, reason: str, *, id: str | None = None, at: When = None) -> Observation:
@@ -267,6 +267,7 @@ class Job:
         said = {"kind": kind} | {name: self._store.mask(value) for name, value in said.items() if value is not None}
         if "findings" in said:
             said["findings"] = json.dumps(said["findings"], ensure_ascii=False)
+        check.together(f"The {kind}", *said.values())
         return self._enter(said, check.name("id", id), check.past("at", at))
 
     def _enter(self, said: dict[str, Any], id: str | None, at: datetime | None) -> Observation:

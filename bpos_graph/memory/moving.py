@@ -12,7 +12,7 @@ from bpos_graph.graph.database import Database
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory import goals, moving_lessons, recall
-from bpos_graph.memory.bulk import WORDS, Fields, Report, Whole, steps_of
+from bpos_graph.memory.bulk import Fields, Report, Whole, steps_of
 from bpos_graph.memory.contracts import checked_contract, shown
 from bpos_graph.memory.routes import given_route
 from bpos_graph.memory.skillsets import Skillsets, graph_of
@@ -201,8 +201,7 @@ class Loading:
             kept = {"digest": check.name("digest", said["digest"], required=True)}
             turns.append((said["step"], turn | kept | ({} if "cost" in said else {"cost": None})))
         self._lessons.shown(job, record)
-        # The first portion stores the job, and each of the others adds its turns to it.
-        return [Whole(job, steps, some, []) for some in portions(turns, _characters)]
+        return [Whole(job, steps, turns, [])]
 
     def _entry(self, record: Mapping[str, Any]) -> list[Whole]:
         entry = {name: _ENTRY[name](name, value) for name, value in record["entry"].items() if value is not None}
@@ -215,10 +214,6 @@ class Loading:
         if "findings" in entry:
             entry["findings"] = json.dumps(self._mask(json.loads(entry["findings"])), ensure_ascii=False)
         return [Whole(None, [], [], [(check.name("job", record["job"], required=True), entry)])]
-
-
-def _characters(said: tuple[int, Fields]) -> int:
-    return sum(len(str(said[1][name])) for name in WORDS)
 
 
 def _date(written: Any) -> str:

@@ -20,8 +20,9 @@ class Progress:
 
     @classmethod
     def read(cls, database: Database, job: str) -> Self:
-        [(status, turns, spent, steps)] = database.run("progress", job=job)
-        last = {step["step"]: from_properties(step) for step in steps}
+        rows = database.run("progress", job=job)
+        status, turns, spent, _ = rows[0]
+        last = {turn["step"]: from_properties(turn) for *_, turn in rows if turn}
         answers = {step: turn["reply"] for step, turn in last.items() if turn["outcome"] == "answered"}
         return cls(status, turns, spent, {step: turn["model"] for step, turn in last.items()}, answers)
 

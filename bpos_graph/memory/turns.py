@@ -10,13 +10,16 @@ from bpos_graph.errors import ConflictError, NotFoundError
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import from_properties, to_properties
 from bpos_graph.memory import arguments as check
+from bpos_graph.memory import forgotten
 from bpos_graph.memory.prices import price
 from bpos_graph.memory.records import Agent, Turn, build
 from bpos_graph.policy.credentials import Masker
 
 LONG_PROMPT = 2000
 """Above this many characters a prompt is stored once, as a Text, however many turns share it."""
+WORDS = "prompt", "reply", "reasoning", "tool_calls"
 TOKENS = "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"
+_NO_TEXT = None, "", forgotten.TEXT
 
 
 def checked_turn(mask: Masker, job: str, step: int, model: str | None, said: Mapping[str, Any]) -> dict[str, Any]:
@@ -35,6 +38,7 @@ def checked_turn(mask: Masker, job: str, step: int, model: str | None, said: Map
         "seconds": check.number("seconds", get("seconds")),
         "cost": check.number("cost", get("cost")),
     }
+    check.together("The turn", *map(turn.get, WORDS))
     turn["digest"] = check.digest(job, step, turn, when)
     turn |= {"id": check.name("id", get("id")) or check.new_id(), "at": when or datetime.now(UTC)}
     if counts := [count for count in tokens.values() if count is not None]:
@@ -46,7 +50,7 @@ def checked_turn(mask: Masker, job: str, step: int, model: str | None, said: Map
 
 def turn_nodes(fields: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The properties of the Turn, less its date, and of the Text that it heard, if any."""
-    stored: dict[str, Any] = fields | {"at": None}
+    stored: dict[str, Any] = fields | {"at": None, "kept": _kept(fields)}
     texts = []
     if fields["tool_calls"] is not None:
         stored["tool_calls"] = json.dumps(fields["tool_calls"], ensure_ascii=False)
@@ -55,6 +59,12 @@ def turn_nodes(fields: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, A
         key = hashlib.sha256(prompt.encode(errors="surrogatepass")).hexdigest()[:32]
         texts.append(to_properties({"hash": key, "text": prompt}))
     return to_properties(stored), texts
+
+
+def _kept(fields: Mapping[str, Any]) -> int:
+    """Which texts it has, so that counting them needn't read them."""
+    prompt, reply, reasoning = (fields[name] not in _NO_TEXT for name in ("prompt", "reply", "reasoning"))
+    return prompt + 2 * (reply or fields["tool_calls"] not in (None, [])) + 4 * reasoning
 
 
 def store_turn(
@@ -93,6 +103,7 @@ def _turn(turn: Mapping[str, Any], text: Mapping[str, Any] | None, step: int, st
 
 def turn_fields(turn: Mapping[str, Any], text: Mapping[str, Any] | None) -> dict[str, Any]:
     fields = from_properties(turn)
+    fields.pop("kept", None)
     if text:
         fields["prompt"] = from_properties(text)["text"]
     if "tool_calls" in fields:

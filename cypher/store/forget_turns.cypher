@@ -1,8 +1,8 @@
 // Remove these turns' prompts or, if `whole`, all their text. A Text goes with the last turn that heard it.
 UNWIND $items AS id
 MATCH (turn:Turn {id: id}) USING INDEX SEEK turn:Turn(id)
-SET turn += {prompt: $text, digest: $digest, exact: null}
-SET turn += CASE WHEN $whole THEN {reply: $text, reasoning: null, tool_calls: null} ELSE {} END
+SET turn += {prompt: $text, digest: $digest, exact: null, kept: turn.kept / 2 * 2}
+SET turn += CASE WHEN $whole THEN {reply: $text, reasoning: null, tool_calls: null, kept: 0} ELSE {} END
 WITH turn
 MATCH (turn)-[heard:HEARD]->(text)
 DELETE heard

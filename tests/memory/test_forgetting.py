@@ -168,6 +168,7 @@ def test_a_date_takes_older_turns_and_leaves_contracts_and_running_jobs(memory, 
     replies = [turn.reply for job in (old, new, running) for turn in job.turns]
     assert (replies, old.summary.objective) == ([TEXT, "Newer", "Done", "Still needed"], "Old")
     assert places(memory, name, word) == set()
+    assert [row["reply"] for row in memory.query("what_turns_kept") if row["skillset"] == name] == [3 / 4]
 
 
 def test_nothing_is_forgotten_while_a_job_or_a_sprint_that_holds_the_text_goes_on(memory, start, name):
@@ -210,10 +211,10 @@ def test_a_ledger_keeps_a_job_forgotten_and_an_older_one_brings_nothing_back(mem
 
     def dumped():
         """Its own records alone, since the tests' whole database is slow to read."""
-        [row] = memory.database.run("dump_jobs", after=job.id[:-1], limit=1)
+        rows = memory.database.run("dump_jobs", after=job.id[:-1], limit=1)
         entries = [from_properties(entry) for _, entry in memory.database.run("dump_entries", **ledger)]
         kept = [{key: entry[key] for key in entry.keys() & moving._ENTRY.keys()} for entry in entries]
-        return [moving._job(*row), *({"kind": "entry", "job": job.id, "entry": entry} for entry in kept)]
+        return [*moving._jobs(memory.database, rows), *({"kind": "entry", "job": job.id, "entry": e} for e in kept)]
 
     older = dumped()
     memory.forget(job.id)
