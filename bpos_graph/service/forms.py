@@ -3,16 +3,26 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, create_model, model_validator
 
+from bpos_graph.errors import InputError
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.memory import Memory
+from bpos_graph.wording import brief, suggest
 
 
 class Form(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known(cls, body: Any) -> Any:
+        """Left to pydantic, each of a million unknown keys would get an error of its own."""
+        for name in body.keys() - cls.model_fields.keys() if isinstance(body, dict) else ():
+            raise InputError(f"There is no argument {brief(name)}. {suggest(name, cls.model_fields)}")
+        return body
 
     def given(self, *without: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.model_fields_set.difference(without)}
@@ -21,7 +31,7 @@ class Form(BaseModel):
 def _arguments(call: Callable[..., Any], *without: str) -> Any:
     """`by` is never one, since the token says who is calling."""
     fields: dict[str, Any] = {
-        name: (each.annotation, ... if each.default is each.empty else each.default)
+        name: (Annotated[each.annotation, SkipValidation], ... if each.default is each.empty else each.default)
         for name, each in inspect.signature(call).parameters.items()
         if name not in ("self", "by", *without)
     }
@@ -32,6 +42,7 @@ class Sync(_arguments(Memory.sync, "folder", "pin")):
     pages: dict[str, str] = Field(
         min_length=1,
         max_length=5000,
+        fail_fast=True,
         description="Each page's text, by its path: SKILLSET/PAGE.md.",
         examples=[{"notes/skillset.md": "---\nstart: write\n---", "notes/write.md": "Write the note."}],
     )

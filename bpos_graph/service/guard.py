@@ -102,6 +102,8 @@ def _fault(fault: dict[str, Any]) -> str:
     place = ".".join(map(str, fault["loc"]))[:200]
     if fault["type"] == "json_invalid":
         return f"The body isn't JSON from character {fault['loc'][1] + 1} ({fault['ctx']['error']}). Check its quoting."
+    if isinstance(ours := fault.get("ctx", {}).get("error"), errors.InputError):
+        return str(ours)
     if place == "body":
         return "Send a JSON object, or {} for no arguments, with the header `Content-Type: application/json`."
     if fault["type"].startswith("datetime") and fault["loc"][0] == "query":
