@@ -183,6 +183,7 @@ class Parts:
                 "jobs": view(link, "jobs"),
                 "jobs, where none passes the filter": view(link, "jobs", **ours, status="abandoned"),
                 "search for a word in most turns": view(link, "jobs", q="the"),
+                "the same, where none passes the filter": view(link, "jobs", **ours, q="the", status="abandoned"),
                 "search for two words": view(link, "jobs", q="socket timeout"),
                 "search for a word in one turn": view(link, "jobs", q=re.findall(r"\w+", old.turns[0].reply)[1]),
                 "query": view(link, "query"),

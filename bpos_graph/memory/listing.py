@@ -50,10 +50,10 @@ def checked(skillset: Skillset | None, filters: Filters) -> dict[str, Any]:
         return names_of(skillset, stage) if skillset else [stage]
 
     equal = {
-        "skillset": skillset and skillset.name,
         "status": check.choice("status", filters.get("status"), "running", "finished", "failed", "abandoned"),
         "verdict": check.choice("verdict", filters.get("verdict"), "approved", "refused"),
         "repo": given["repo"],
+        "skillset": skillset and skillset.name,  # Last, since most jobs pass it.
     }
     among = {"tags": given["tag"], "context": given["context"], "route": given["stage"]}
     return {
@@ -89,9 +89,12 @@ def search(database: Database, text: str, wanted: dict[str, Any], offset: int, l
     words = [phrase or word for phrase, word in parts if re.search(r"[^\W_]", phrase or word)]
     if len(words) > MAX_WORDS or len(text) > MAX_WORDS * check.MAX_NAME:
         raise InputError(f"A search takes up to {MAX_WORDS} words. Keep those that matter.")
-    if not words:
-        return []
     page = {"offset": check.count("offset", offset) or 0, "limit": _limit(limit)}
+    if limit and not offset and (wanted["equal"] or wanted["among"] or wanted["link"]):
+        # Where few jobs pass, a common word's matches needn't be followed beyond the last of them.
+        page["limit"] = len(jobs(database, wanted, None, limit))
+    if not words or not page["limit"]:
+        return []
     longest = max(re.findall(r"\w+", " ".join(words)), key=len)
     rows = database.run("search", **wanted, **page, query=" AND ".join(map(_lucene, words)), word=longest)
     return [Hit(job, row["turn"], row["excerpt"]) for job, row in zip(_summaries(rows), rows, strict=True)]

@@ -58,6 +58,15 @@ def test_search_finds_a_job_once_by_any_of_its_text_as_soon_as_it_is_written(mem
     assert memory.search("postage missing", name) == memory.search('"decimal use"', name) == []
 
 
+def test_a_filtered_search_finds_every_job_that_passes_and_has_the_word(memory, name):
+    jobs = [memory.start(name, objective) for objective in ("Round it", "Round it", "Round it", "Other")]
+    for job in jobs[1:]:
+        job.abandon()
+    assert {hit.job.id for hit in memory.search("round", name, status="abandoned")} == {jobs[1].id, jobs[2].id}
+    assert len(memory.search("round", name, status="abandoned", offset=1)) == 1
+    assert memory.search("round", name, status="failed") == []
+
+
 @pytest.mark.parametrize("text", ["slugify(", "a:b", '"', "\\", "AND", "x OR", "*", "[a TO", "/x/", "\0é", "\ud83d x"])
 def test_nothing_typed_into_a_search_is_syntax(memory, name, text):
     job = memory.start(name, f"Mend {text} today")

@@ -60,7 +60,9 @@ def explore_history(
 @api.get("/explorer/labels")
 def explore_labels(memory: TheMemory, skillset: str) -> dict[str, Any]:
     commonest = dict(list(memory.contexts(skillset).items())[:200])
-    return {"contexts": commonest, "is_simulated": bool(memory.jobs(skillset, tag="simulated", limit=1))}
+    # To look through every job would take longer than the view does.
+    is_simulated = any("simulated" in job.tags for job in memory.jobs(skillset, limit=100))
+    return {"contexts": commonest, "is_simulated": is_simulated}
 
 
 @api.get("/explorer/evidence")
