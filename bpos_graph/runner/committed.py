@@ -1,14 +1,17 @@
-"""The policy that binds a job: the one in the commit that it starts from, which its own work can't loosen."""
+"""What binds a job: the files in the commit that it starts from, which its own work can't loosen."""
 
+from functools import partial
 from pathlib import Path
 
 from bpos_graph.policy.rules import Policy
-from bpos_graph.runner.git import git
+from bpos_graph.runner.git import git, git_bytes
+
+
+def committed_file(repo: Path, base: str, name: str) -> bytes:
+    """Empty if the commit lacks it."""
+    is_there = git(repo, "ls-tree", "--end-of-options", base, name)
+    return git_bytes(repo, "cat-file", "blob", "--end-of-options", f"{base}:{name}") if is_there else b""
 
 
 def committed_policy(repo: Path, base: str, pages: Path) -> Policy:
-    def load(name: str) -> bytes:
-        is_there = git(repo, "ls-tree", "--end-of-options", base, name)
-        return git(repo, "cat-file", "blob", f"{base}:{name}").encode() if is_there else b""
-
-    return Policy.parse(repo.resolve(), load).with_pages(pages)
+    return Policy.parse(repo.resolve(), partial(committed_file, repo, base)).with_pages(pages)

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
 from bpos_graph.errors import InputError
 from bpos_graph.policy.rules import Policy
+from bpos_graph.runner.committed import committed_file
 from bpos_graph.runner.git import AS_BPOS, find_commit, git, head
 from bpos_graph.runner.workspace import Workspace, working_tree
 from bpos_graph.settings import FILENAME, Settings, settings
@@ -38,20 +40,14 @@ class Checkout:
 
     def settings(self) -> Settings:
         with TemporaryDirectory() as scratch:
-            Path(scratch, FILENAME).write_bytes(self._committed(FILENAME))
+            Path(scratch, FILENAME).write_bytes(committed_file(self.root, self.head, FILENAME))
             try:
                 return settings(Path(scratch))
             except InputError as error:
                 raise InputError(str(error).replace(f"{Path(scratch).resolve()}/", "The committed ")) from None
 
     def policy(self) -> Policy:
-        return Policy.parse(self.root, self._committed)
-
-    def _committed(self, name: str) -> bytes:
-        """A file as it was when the job started, which the job's own work can't loosen."""
-        is_there = git(self.root, "ls-tree", "--end-of-options", self.head, name)
-        text = git(self.root, "cat-file", "blob", "--end-of-options", f"{self.head}:{name}") if is_there else ""
-        return f"{text}\n".encode()
+        return Policy.parse(self.root, partial(committed_file, self.root, self.head))
 
     def keep(self, job: str) -> None:
         """Save the base from git's garbage collection."""
