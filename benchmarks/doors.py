@@ -90,7 +90,7 @@ def over_http(memory, skillset):
 
 
 @contextmanager
-def over_mcp(memory, skillset):
+def over_mcp(memory, skillset, pages):
     """The same, on stdin and stdout. An agent reports one answer a stage, and with no working copy its job is held."""
     from anyio.from_thread import start_blocking_portal
     from mcp import Client, StdioServerParameters
@@ -104,7 +104,8 @@ def over_mcp(memory, skillset):
             job.record(agent, answer(run, agent.position), model="gpt-4o")
         job.hold("nothing has checked it")
 
-    server = StdioServerParameters(command=sys.executable, args=[__file__], env=environment(memory.database.address))
+    env = environment(memory.database.address)
+    server = StdioServerParameters(command=sys.executable, args=[__file__, str(pages)], env=env)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
 
         def call(tool, **arguments):
@@ -147,6 +148,7 @@ if __name__ == "__main__":
         return {}
 
     with bpos.connect() as memory:
+        memory.sync(sys.argv[1])  # As `bpos mcp` does.
         server = create_server(lambda: memory)
         server.offer(nothing)
         server.run()

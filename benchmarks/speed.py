@@ -44,7 +44,7 @@ def http(memory, runs, options):
 
 
 def mcp(memory, runs, options):
-    yield _door("MCP", doors.over_mcp(memory, "mcp"), runs, options)
+    yield _door("MCP", doors.over_mcp(memory, "mcp", options.pages), runs, options)
 
 
 def _door(name, opening, runs, options):
@@ -95,9 +95,10 @@ def main():
     print(f"{len(runs)} jobs, {sum(len(run.turns) for run in runs):,} turns")
 
     with scratch_server() as (address, home), bpos.Memory(address) as memory:
+        options.pages = home / "pages"
         for name in (*ROWS, "http-direct", "mcp-direct"):
-            write_layers(home / "pages" / name, layers=doors.STEPS, width=3)
-        memory.sync(home / "pages")
+            write_layers(options.pages / name, layers=doors.STEPS, width=3)
+        memory.sync(options.pages)
         figures = [figure for name in options.rows for figure in ROWS[name](memory, runs, options)]
     conclude(figures)
 
