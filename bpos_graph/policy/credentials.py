@@ -54,6 +54,8 @@ _SHAPES = [
     *(_assigned(name, _NOT_A_NAME) for name in ["_KEY", "TOKEN", "api_key"]),
     *(_assigned(name, rf"""(?<=["']){_NOT_A_NAME}""") for name in ["apiKey", "access_token", "password"]),
 ]
+# One rare letter is found, or missed, many times sooner than a clue is.
+_SCANS = [(next((each for each in "KJzWxB_A-/" if each in clue), clue), clue, pattern) for clue, pattern in _SHAPES]
 _TELLING_KEYS = ("key", "token", "secret", "password", "authorization")
 
 
@@ -86,8 +88,8 @@ class Masker:
             return text
         for secret in self._known:
             text = text.replace(secret, MASK)
-        for clue, pattern in _SHAPES:
-            if clue in text:
+        for letter, clue, pattern in _SCANS:
+            if letter in text and clue in text:
                 text = re.sub(pattern, _without_secret, text, flags=re.ASCII)
         return text
 
