@@ -2,12 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial, reduce
-from operator import add
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from bpos_graph import sizes
 from bpos_graph.errors import ConflictError
@@ -15,30 +14,12 @@ from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import from_properties, storable, to_properties
 from bpos_graph.memory import forgotten
 from bpos_graph.memory.arguments import micros
+from bpos_graph.memory.packing import Fields, Packed, Whole, batches, characters_of, without_turns
 from bpos_graph.memory.skillsets import Skillsets
 from bpos_graph.memory.standing import Entry, Standing
-from bpos_graph.memory.turns import WORDS, turn_fields, turn_nodes
-from bpos_graph.procedure.skillset import Skillset
+from bpos_graph.memory.turns import WORDS, turn_fields
 
-BATCH_NODES = 4000
-BATCH_CHARACTERS = 4_000_000
-
-Fields = dict[str, Any]
-Turns = list[tuple[int, Fields]]
 Report = Callable[[str], None]
-
-
-class Whole(NamedTuple):
-    """A job's checked fields, its steps, its turns by their steps, and entries by their jobs' ids."""
-
-    job: Fields | None
-    steps: list[Fields]
-    turns: Turns
-    entries: list[tuple[str, Fields]]
-    may_grow: bool = False
-    """It is read from a log, of which a later reading may hold more, even of a turn that is already stored."""
-    joins: bool = False
-    """Its turns are the full record of a stored job, so the usage in that job's own reports no longer counts."""
 
 
 @dataclass
@@ -55,22 +36,12 @@ def refuse(problem: str) -> None:
     raise ConflictError(problem)
 
 
-def steps_of(skillset: Skillset, route: Sequence[str]) -> list[Fields]:
-    pages = [skillset.stages[stage].page for stage in route]
-    return [{"stage": at, "page": page.name, "version": page.version} for at, page in zip(route, pages, strict=True)]
-
-
-def spent(turns: Turns) -> float | None:
-    costs = [turn["cost"] for _, turn in turns]
-    return None if not costs or None in costs else reduce(add, costs)
-
-
 def write(database: Database, skillsets: Skillsets, wholes: Iterable[Whole], report: Report) -> Written:
     """The next batch is read while the last is being written."""
     writer = _Writer(database, report)
     with ThreadPoolExecutor(1) as thread:
         last: Future[None] = thread.submit(lambda: None)
-        for batch in _batches(wholes):
+        for batch in batches(wholes):
             last.result()
             last = thread.submit(writer.write, batch)
         last.result()
@@ -80,62 +51,6 @@ def write(database: Database, skillsets: Skillsets, wholes: Iterable[Whole], rep
     return writer.written
 
 
-class _Packed(NamedTuple):
-    """A Whole as the statements take it."""
-
-    whole: Whole
-    row: Fields
-    texts: Fields
-    size: int
-
-    @property
-    def is_large(self) -> bool:
-        """Its job is stored first, and then its turns a portion at a time."""
-        return self.size > sizes.PORTION
-
-
-def _batches(wholes: Iterable[Whole]) -> Iterator[list[_Packed]]:
-    batch, nodes, characters = [], 0, 0
-    for whole in wholes:
-        batch.append(packed := _pack(whole))
-        nodes += 1 + len(whole.steps) + len(whole.turns) + len(whole.entries)
-        characters += packed.size
-        if nodes >= BATCH_NODES or characters >= BATCH_CHARACTERS:
-            yield batch
-            batch, nodes, characters = [], 0, 0
-    if batch:
-        yield batch
-
-
-def _pack(whole: Whole) -> _Packed:
-    texts: Fields = {}
-    size = sum(len(str(entry)) for _, entry in whole.entries)
-    steps: list[Fields] = [step | {"position": position, "turns": []} for position, step in enumerate(whole.steps, 1)]
-    for position, (step, fields) in enumerate(whole.turns, 1):
-        turn, heard = turn_nodes(fields)
-        turn["position"] = position
-        texts |= {text["hash"]: text for text in heard}
-        steps[step - 1]["turns"].append(said := [turn, fields["at"].isoformat(), heard[0]["hash"] if heard else None])
-        size += _characters(texts, said)
-    if whole.job is None:
-        return _Packed(whole, {}, texts, size)
-    totals = {"at": None, "turns": len(whole.turns), "entries": 0} | dict.fromkeys(
-        ["spent", "cost"], spent(whole.turns)
-    )
-    row = {"job": to_properties(whole.job | totals), "at": whole.job["at"].isoformat(), "steps": steps}
-    return _Packed(whole, row, texts, size + len(whole.job["objective"]))
-
-
-def _characters(texts: Fields, said: list[Any]) -> int:
-    turn, _, heard, *_ = said
-    return sum([len(turn.get(name, "")) for name in WORDS]) + (len(texts[heard]["text"]) if heard else 0)
-
-
-def _without_turns(row: Fields) -> Fields:
-    job = row["job"] | {"turns": 0, "spent": None, "cost": None}
-    return row | {"job": job, "steps": [step | {"turns": []} for step in row["steps"]]}
-
-
 class _Writer:
     def __init__(self, database: Database, report: Report) -> None:
         self._run, self._report = database.run, report
@@ -143,7 +58,7 @@ class _Writer:
         self.skillsets: set[str] = set()
         self._refused: set[str] = set()
 
-    def write(self, batch: list[_Packed]) -> None:
+    def write(self, batch: list[Packed]) -> None:
         jobs, entries = defaultdict(list), defaultdict(list)
         for each in batch:
             if each.whole.job:
@@ -157,11 +72,11 @@ class _Writer:
             while said:
                 said = self._entries(skillset, said)
 
-    def _jobs(self, skillset: str, batch: list[_Packed], may_retry: bool = True) -> None:
+    def _jobs(self, skillset: str, batch: list[Packed], may_retry: bool = True) -> None:
         ids = [each.row["job"]["id"] for each in batch]
         stored = {row["id"]: row for row in self._run("bulk_stored", ids=ids)}
         if new := [each for id, each in zip(ids, batch, strict=True) if id not in stored]:
-            rows = [_without_turns(each.row) if each.is_large else each.row for each in new]
+            rows = [without_turns(each.row) if each.is_large else each.row for each in new]
             texts = {key: text for each in new if not each.is_large for key, text in each.texts.items()}
             try:
                 self._run("bulk_jobs", skillset=skillset, jobs=rows, texts=list(texts.values()))
@@ -186,7 +101,7 @@ class _Writer:
         self._refused.add(job)
         self._report(f"Job {job} {problem}. What is stored was kept.")
 
-    def _extend(self, packed: _Packed, stored: Any) -> None:
+    def _extend(self, packed: Packed, stored: Any) -> None:
         whole, job, digests = packed.whole, packed.row["job"], dict(stored["turns"])
         if (job["skillset"], job["route"]) != (stored["skillset"], stored["route"]):
             return self._refuse(job["id"], f"is already in {stored['skillset']}, on {' → '.join(stored['route'])}")
@@ -204,11 +119,11 @@ class _Writer:
             self._turns(packed, sorted(turns, key=lambda turn: turn[0]["position"]), stored["steps"])
         return None
 
-    def _turns(self, packed: _Packed, turns: list[Any], stored_steps: int) -> None:
+    def _turns(self, packed: Packed, turns: list[Any], stored_steps: int) -> None:
         whole, job = packed.whole, packed.row["job"]
         steps = [step | {"turns": None} for step in packed.row["steps"][stored_steps:]]
         covered = sorted({step for step, turn in whole.turns if whole.joins and "total_tokens" in turn})
-        for some in sizes.portions(turns, partial(_characters, packed.texts)):
+        for some in sizes.portions(turns, partial(characters_of, packed.texts)):
             texts = [packed.texts[heard] for heard in {turn[2] for turn in some} if heard]
             [(added, completed)] = self._run(
                 "bulk_turns",

@@ -8,11 +8,11 @@ from typing import Any
 from bpos_graph.errors import InputError
 from bpos_graph.learning import Choice
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory.bulk import Whole, spent, steps_of
 from bpos_graph.memory.contracts import shown
 from bpos_graph.memory.job import Job, Store
 from bpos_graph.memory.learner import Learner, days
 from bpos_graph.memory.ledger import observation
+from bpos_graph.memory.packing import Whole, spent, steps_of
 from bpos_graph.memory.progress import Progress
 from bpos_graph.memory.records import Observation
 from bpos_graph.memory.routes import given_route

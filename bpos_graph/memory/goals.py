@@ -8,7 +8,8 @@ from bpos_graph.errors import InputError
 from bpos_graph.graph.database import Database, DuplicateError
 from bpos_graph.graph.values import from_properties, to_properties
 from bpos_graph.memory import arguments as check
-from bpos_graph.memory.bulk import Fields, Report
+from bpos_graph.memory.bulk import Report
+from bpos_graph.memory.packing import Fields
 from bpos_graph.policy.credentials import Masker
 
 _STATUSES = "pending", "running", "checking", "waiting", "stopped", "finished", "partial", "replaced"

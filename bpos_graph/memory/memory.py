@@ -132,10 +132,7 @@ class Memory:
         at: When = None,
     ) -> Job:
         """Choose a route and forecast it. `runner` is whatever a runner needs in order to resume the job."""
-        said = {"skillset": skillset, "objective": objective, "criteria": criteria, "constraints": constraints}
-        said_too = {"context": context, "tags": tags, "require": require, "avoid": avoid, "seed": seed, "route": route}
-        others = {"runner": runner, "version": version, "may_skip": may_skip, "id": id, "at": at}
-        contract, given, version = checked_contract(self.mask, said | said_too | others)
+        contract, given, version = checked_contract(self.mask, locals())
         try:
             started = starting.start(self.database, self._skillsets, contract, given, version)
             return Job(self._store, *started, is_new=True)

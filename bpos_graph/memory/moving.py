@@ -12,8 +12,9 @@ from bpos_graph.graph.database import Database
 from bpos_graph.graph.values import from_properties
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory import goals, moving_lessons, recall
-from bpos_graph.memory.bulk import Fields, Report, Whole, steps_of
+from bpos_graph.memory.bulk import Report
 from bpos_graph.memory.contracts import checked_contract, shown
+from bpos_graph.memory.packing import Fields, Whole, steps_of
 from bpos_graph.memory.routes import given_route
 from bpos_graph.memory.skillsets import Skillsets, graph_of
 from bpos_graph.memory.turns import checked_turn, turn_fields

@@ -8,8 +8,9 @@ from bpos_graph.graph.database import Database
 from bpos_graph.graph.values import from_properties, storable, to_properties
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory import forgotten
-from bpos_graph.memory.bulk import Fields, Report
+from bpos_graph.memory.bulk import Report
 from bpos_graph.memory.lessons import STATUSES
+from bpos_graph.memory.packing import Fields
 from bpos_graph.policy.credentials import Masker
 from bpos_graph.sizes import portions
 from bpos_graph.wording import brief

@@ -8,7 +8,7 @@ import pytest
 from bpos_graph import InputError, resume, sizes
 from bpos_graph.bridges import ledger, logs
 from bpos_graph.bridges.ledger import export_ledger, import_ledger
-from bpos_graph.memory import bulk, moving
+from bpos_graph.memory import moving, packing
 from bpos_graph.memory.bulk import Written, refuse
 from bpos_graph.procedure.reading import read_skillsets
 from tests.memory.fork import ago, weights
@@ -115,9 +115,9 @@ def parted(memory, name, file, monkeypatch):
     return file
 
 
-@pytest.mark.parametrize("batch", [1, bulk.BATCH_CHARACTERS])
+@pytest.mark.parametrize("batch", [1, packing.BATCH_CHARACTERS])
 def test_a_job_too_large_for_a_line_or_a_transaction_comes_back_equal(memory, name, parted, monkeypatch, batch):
-    monkeypatch.setattr(bulk, "BATCH_CHARACTERS", batch)
+    monkeypatch.setattr(packing, "BATCH_CHARACTERS", batch)
     assert import_ledger(memory, parted, resumable=True, report=refuse) == Written(2, 9, 4)
     assert import_ledger(memory, parted, resumable=True, report=refuse) == Written()
     copy, job = memory.job(f"{name}x-2"), memory.job(f"{name}-2")

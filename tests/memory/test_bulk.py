@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from bpos_graph.graph.database import statement
-from bpos_graph.memory import bulk
+from bpos_graph.memory import bulk, packing
 from tests.memory.fork import ago
 
 ALL = """
@@ -36,7 +36,7 @@ def test_a_draft_is_stored_as_a_job_written_call_by_call(memory, name, start):
 
 
 def test_two_imports_and_a_live_writer_store_each_thing_once(memory, name, start, monkeypatch):
-    monkeypatch.setattr(bulk, "BATCH_NODES", 40)
+    monkeypatch.setattr(packing, "BATCH_NODES", 40)
     with ThreadPoolExecutor() as pool:
         imports = [pool.submit(memory.write, drafts(memory, name, range(40))) for _ in "ab"]
         for _ in range(5):
