@@ -3,7 +3,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, create_model, model_validator
 
@@ -56,7 +56,7 @@ class Record(_arguments(Job.record, "agent")):
     """`input_tokens` leaves out cached ones. Only an "answered" reply is the stage's answer."""
 
     position: int = Field(ge=1, description="The agent's `position`.")
-    grader: Literal[1, 2] = Field(1, description="Which of the judge's agents, at the position after the route's last.")
+    grader: int = Field(1, ge=1, le=2, description="Which of the judge's agents, at the position after the route's.")
 
 
 class Observe(_arguments(Job.observe)):
