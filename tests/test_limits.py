@@ -125,6 +125,7 @@ def test_a_page_that_is_a_pipe_is_not_waited_for(tmp_path):
         (lambda: check.together("The turn", "a" * 17_000_000 + "\ud83d"), "34,000,006 bytes"),
         (lambda: check.as_json("findings", nested(101)), "limit of 100 levels"),
         (lambda: check.pairs("context", {"a": 10**5000}), "up to 2,000 characters"),
+        (lambda: check.pairs("context", {"a": "a" * 2001}), "2,001 characters, and the limit is 2,000"),
         (lambda: check.text("reply", nested(5000)), "should be text"),
         (lambda: Blueprint.of({"goal": nested(5000)}), "limit of 100 levels"),
         (lambda: Talk().add({"role": "assistant", "tool_calls": [{}] * 1001}), "limit of 1,000 blocks"),

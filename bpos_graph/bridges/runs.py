@@ -178,10 +178,13 @@ class _Reading:
                 for reply in talk.replies:
                     reply.facts[name] = total if reply is talk.replies[-1] else 0
         step = 1 if any(reply.stage for reply in talk.replies) else len(draft.route)
-        for reply in talk.replies:
+        for number, reply in enumerate(talk.replies, 1):
             step, at = _step(draft, reply) or step, reply.facts.get("at") or at
             said: dict[str, Any] = {"model": run.get("model"), "at": at}
-            draft.add(step, **said | reply.turn())
+            try:
+                draft.add(step, **said | reply.turn())
+            except InputError as error:
+                raise InputError(f"the run that starts here was left out, for its turn {number}: {error}") from None
         score, tests = _score(run), run.get("tests") if run.get("tests") in ("passed", "failed") else None
         if score is not None or tests:
             ended = messages.date(run, ("ended_at", "finished_at"))

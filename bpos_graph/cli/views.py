@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from textwrap import indent
 from typing import Any
 
 from rich.console import Console
@@ -9,7 +10,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from bpos_graph.cli.link_views import show_moves
-from bpos_graph.cli.terminal import diff_colour, figure, one_line, plural, table, text, when
+from bpos_graph.cli.terminal import diff_colour, figure, harmless, one_line, plural, table, text, when
 from bpos_graph.memory.job import Job
 from bpos_graph.memory.records import Observation, Summary, Turn
 from bpos_graph.memory.result import Result
@@ -69,7 +70,9 @@ def show_turns(screen: Console, turns: Sequence[Turn], lessons: Mapping[str, Map
         parts = {"prompt": turn.prompt, "reasoning": turn.reasoning, "calls": turn.tool_calls, "reply": turn.reply}
         for title, part in parts.items():
             if in_full and part:
-                screen.print(Padding.indent(text((f"{title}\n", "cyan"), str(part)), 4))
+                screen.print(text((f"    {title}", "cyan")))
+                # Rich takes minutes to lay out megabytes.
+                print(indent(harmless(str(part)), "    "), file=screen.file)
 
 
 def show_failure(screen: Console, result: Result, lines: int = 25) -> None:

@@ -1,5 +1,6 @@
 """The connection, and running the statements in `cypher/store` over it."""
 
+import logging
 import random
 import time
 from collections.abc import Iterator
@@ -16,6 +17,9 @@ from bpos_graph.paths import SHIPPED
 
 PATIENCE = 5.0
 """Seconds for which a lost connection, a deadlock or a change of leader is retried."""
+
+# Otherwise a program with no logging of its own prints each lost connection, even one that is retried with success.
+logging.getLogger("neo4j.io").addHandler(logging.NullHandler())
 
 
 class DuplicateError(BposError):
@@ -81,7 +85,9 @@ class Database:
             raise SetupError(f"Neo4j at {uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from None
         except exceptions.DriverError as error:
             cause = str(error).partition("\n")[0].rstrip(":.")
-            raise UnavailableError(f"Neo4j at {uri} can't be reached ({cause}). Is it running?") from error
+            raise UnavailableError(
+                f"Neo4j at {uri} can't be reached ({cause}). Is it running? `bpos up` starts the embedded one."
+            ) from error
         except exceptions.Neo4jError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
                 raise SetupError(f"Neo4j at {uri} has no database {database!r}. Check NEO4J_DATABASE.") from None

@@ -142,6 +142,8 @@ def pairs(argument: str, values: object) -> dict[str, Scalar]:
         raise InputError(f"{argument} has {len(values):,} keys, and the limit is {MAX_LABELS}. Keep those that matter.")
     for key, value in values.items():
         name(f"a key of {argument}", key, required=True)
+        if isinstance(value, str):
+            text(f"{argument}[{key!r}]", value, most=MAX_LABEL)
         is_vast = isinstance(value, int) and value.bit_length() > 4 * MAX_LABEL  # More than str() will write.
         if not isinstance(value, Scalar) or is_vast or len(str(value)) > MAX_LABEL:
             what = f"text of up to {MAX_LABEL:,} characters, a number or a boolean"

@@ -69,6 +69,13 @@ def test_twins_are_two_a_bad_line_is_named_and_a_grown_copy_adds_only_what_is_ne
     assert import_runs(memory, grown, report=refuse) == Written(1, 1, 1)
 
 
+def test_a_bad_turn_in_a_log_of_messages_is_named(memory, name, tmp_path):
+    said, problems = chat(name, "Hello", "More", "Bye"), []
+    said[-1]["cost"] = -1
+    assert import_runs(memory, write(tmp_path / "a.jsonl", said), report=problems.append) == Written()
+    assert "was left out, for its turn 2: cost should be" in problems[0]
+
+
 def test_a_run_with_a_file_to_itself_may_grow_and_one_that_parts_from_it_is_another(memory, name, tmp_path):
     def imported(*texts):
         return import_runs(memory, write(tmp_path / "run.json", [{"messages": chat(name, *texts)}]), report=refuse)

@@ -72,6 +72,13 @@ def test_what_agents_wrote_stays_text_in_a_terminal(bpos, memory, shop, name):
     assert "A plain remark" in bpos("show", job.id)
 
 
+def test_a_reply_is_shown_in_full_with_its_lines_unbroken(bpos, memory, shop, name):
+    memory.sync(shop / "pages")
+    job, line = memory.start(name, "Write at length"), "word " * 100 + "end"
+    job.record(next(job.agents), f"{line}\n" * 2000)
+    assert bpos("show", job.id, "--full").count(f"    {line}\n") == 2000
+
+
 def test_weights_are_listed_by_source_and_can_be_asked_for_at_a_date(bpos, name):
     assert "30 links" in bpos("sync")
     links = bpos("weights", name, "--at", "2026-01-31", "--context", "repo=shop", "--json")
