@@ -334,7 +334,7 @@ def test_requests_and_queries_past_their_limits_are_refused_within_a_gigabyte(re
 
 
 @pytest.mark.slow
-def test_a_job_whose_every_answer_is_near_the_limit_is_read_and_observed(memory, name, tmp_path):
+def test_a_job_whose_every_answer_is_near_the_limit_is_read_observed_and_forgotten(memory, name, tmp_path):
     memory.sync(write_pages(tmp_path / name, skillset="start: a", a="next: b", b="next: c", c=""))
     job, reply = memory.start(name, "Write at length"), "lorem ipsum " * 2_650_000
     for position in (1, 2, 3):
@@ -342,3 +342,4 @@ def test_a_job_whose_every_answer_is_near_the_limit_is_read_and_observed(memory,
     assert memory.job(job.id).observe(1).value == 1
     assert [turn.reply == reply for turn in job.turns] == [True] * 3
     memory.forget(job.id)
+    assert [turn.reply for turn in job.turns] == ["[forgotten]"] * 3

@@ -10,7 +10,7 @@ from typing import Any
 from neo4j import Record
 
 from bpos_graph.errors import ConflictError
-from bpos_graph.graph.database import Database
+from bpos_graph.graph.database import Database, OutgrownError
 from bpos_graph.graph.values import from_properties, to_properties
 from bpos_graph.memory import forgotten
 from bpos_graph.memory.contracts import shown
@@ -143,7 +143,17 @@ def _each(database: Database, statement: str, items: Iterable[Any], **parameters
     """A statement's rows, from one transaction for each batch."""
     listed = list(items)
     for start in range(0, len(listed), BATCH):
-        yield from database.run(statement, items=listed[start : start + BATCH], **parameters)
+        yield from _by_halves(database, statement, listed[start : start + BATCH], parameters)
+
+
+def _by_halves(database: Database, statement: str, items: list[Any], parameters: dict[str, Any]) -> list[Any]:
+    """A transaction holds all the text that it removes, and how much that is can't be told beforehand."""
+    try:
+        return database.run(statement, items=items, **parameters)
+    except OutgrownError:
+        if not (half := len(items) // 2):
+            raise
+    return [row for some in (items[:half], items[half:]) for row in _by_halves(database, statement, some, parameters)]
 
 
 def _write(database: Database, statement: str, items: Iterable[Any], **parameters: Any) -> None:

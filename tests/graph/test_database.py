@@ -97,7 +97,7 @@ def test_a_server_that_is_not_there_is_named(address, monkeypatch):
         silent.bind(("127.0.0.1", 0))
         for scheme in ("bolt", "neo4j"):
             uri = f"{scheme}://127.0.0.1:{silent.getsockname()[1]}"
-            with pytest.raises(UnavailableError, match=rf"\ANeo4j at {uri} can't be reached .*running\?\Z"):
+            with pytest.raises(UnavailableError, match=rf"\ANeo4j at {uri} can't be reached .*`bpos up`.*\Z"):
                 Memory(replace(address, uri=uri))
 
 
