@@ -101,7 +101,7 @@ class Database:
                     "Make room and restart it (for the embedded server, `bpos down` and `bpos up`)."
                 ) from error
             kind = SetupError if isinstance(error, exceptions.ClientError) else UnavailableError
-            kind = OutgrownError if _is_too_large(error) else kind
+            kind = OutgrownError if _is_outgrown(error) else kind
             cause = str(error.message).partition("\n")[0]
             raise kind(f"Neo4j at {uri} refused a statement: {cause}") from error
 
@@ -110,12 +110,12 @@ class Database:
         self._driver.close()
 
 
-def _is_too_large(error: Exception) -> bool:
+def _is_outgrown(error: Exception) -> bool:
     return "db.memory.transaction.max" in str(error)
 
 
 def _may_pass(error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
-    if _is_too_large(error):
+    if _is_outgrown(error):
         return False
     # `IF NOT EXISTS` can still lose a race with another process's migration, and then does nothing when sent again.
     lost_race = isinstance(error, exceptions.Neo4jError) and str(error.code).endswith("AlreadyExists")

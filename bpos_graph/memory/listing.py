@@ -90,7 +90,7 @@ def search(database: Database, text: str, wanted: dict[str, Any], offset: int, l
     if len(words) > MAX_WORDS or len(text) > MAX_WORDS * check.MAX_NAME:
         raise InputError(f"A search takes up to {MAX_WORDS} words. Keep those that matter.")
     page = {"offset": check.count("offset", offset) or 0, "limit": _limit(limit)}
-    if limit and not offset and (wanted["equal"] or wanted["among"] or wanted["link"]):
+    if words and limit and not offset and (wanted["equal"] or wanted["among"] or wanted["link"]):
         # Where few jobs pass, a common word's matches needn't be followed beyond the last of them.
         page["limit"] = len(jobs(database, wanted, None, limit))
     if not words or not page["limit"]:

@@ -180,9 +180,9 @@ def commit(job: Job) -> None:
     _commit(job, _workspace(job))
 
 
-def is_ours(runner: Mapping[str, Any] | None) -> bool:
+def is_ours(runner: object) -> bool:
     """Whether a job's `runner` says that `run` started it."""
-    return runner is not None and all(key in runner for key in OUR_KEYS)
+    return isinstance(runner, Mapping) and all(key in runner for key in OUR_KEYS)
 
 
 def reviews(skillset: Skillset) -> bool:

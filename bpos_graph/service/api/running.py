@@ -49,7 +49,7 @@ class Started:
 def start_job(caller: Runner, memory: TheMemory, form: forms.Start) -> Started:
     """Choose a route and forecast it."""
     # An approval runs git in such a job's repo, and `bpos resume` runs its contract's commands.
-    if isinstance(form.runner, dict) and is_ours(form.runner):
+    if is_ours(form.runner):
         raise ForbiddenError(f"Only `bpos run` may give runner all of {', '.join(OUR_KEYS)}. Rename one of them.")
     return Started.of(_recent.keep(memory, memory.start(**form.given())))
 
