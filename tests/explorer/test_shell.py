@@ -38,12 +38,11 @@ def test_empty_and_missing_things_say_so_and_the_theme_is_kept(visit, work, name
 def test_a_view_recovers_by_itself_after_a_503(visit, work, name, expected):
     expected.append("503")
     work("Add slugify()")
-    page = visit("review", skillset=name)
-    page.route(
-        "**/api/explorer/jobs*", lambda route: route.fulfill(status=503, json={"detail": "Neo4j is down."}), times=1
-    )
-    page.keyboard.press("3")
+    page = visit("jobs", skillset=name)
+    page.route("**/api/explorer/jobs*", lambda route: route.fulfill(status=503, json={"detail": "Neo4j is down."}))
+    page.reload()
     expect(page.get_by_text("Neo4j is down.")).to_be_visible()
+    page.unroute("**/api/explorer/jobs*")
     expect(page.locator("td a")).to_have_text(["Add slugify()"])
 
 
