@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -58,9 +60,14 @@ def test_a_held_or_doubled_key_never_judges_the_next_job(visit, work, name):
 def test_words_typed_outside_a_field_are_not_commands(visit, work):
     job = work()
     page = read(visit("review", job=job.id))
-    page.keyboard.type("bad name")
+    # Each key carries its time, so that a busy machine can't put a pause in a word.
+    keyboard, began = page.context.new_cdp_session(page), time.time()
+    for number, key in enumerate("bad name"):
+        keyboard.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "timestamp": began + number / 10})
     read(page)
     assert verdicts(job) == []
+    keyboard.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": "a", "timestamp": began + 2})
+    expect(page.get_by_text("Approval recorded.")).to_be_visible()
 
 
 def test_a_double_click_and_a_second_tab_leave_one_standing_verdict(visit, work):
