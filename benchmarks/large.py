@@ -171,6 +171,9 @@ class Parts:
         large.timed("history", large.memory.history, SKILLSET)
         print(f"The history of the weights took {large.median('history'):.1f} s")
         old = large.memory.job(f"job-{large.jobs // 3}")
+        # One lacks the word, so that the search has to look at every match.
+        for number, objective in enumerate(["Mend the cart"] * 4 + ["Mend a cart"]):
+            large.memory.start(SKILLSET, objective, tags=["rare"], id=f"rare-{number}", at=large.last)
         with large.service() as (link, process), self._small.service() as (small, _):
             job = {"a job": view(link, "job", id=old.id)}
             urls = job | {
@@ -184,6 +187,7 @@ class Parts:
                 "jobs, where none passes the filter": view(link, "jobs", **ours, status="abandoned"),
                 "search for a word in most turns": view(link, "jobs", q="the"),
                 "the same, where none passes the filter": view(link, "jobs", **ours, q="the", status="abandoned"),
+                "the same, where five pass": view(link, "jobs", q="the", tag="rare"),
                 "search for two words": view(link, "jobs", q="socket timeout"),
                 "search for a word in one turn": view(link, "jobs", q=re.findall(r"\w+", old.turns[0].reply)[1]),
                 "query": view(link, "query"),

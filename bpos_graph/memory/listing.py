@@ -20,6 +20,7 @@ from bpos_graph.wording import brief, suggest
 Whom = Literal["person", "runner"]
 
 MAX_WORDS = 32
+FEW_JOBS, FEW_TURNS = 500, 20_000
 SAMPLED_JOBS = 1000
 """The sample of unseen work is drawn from this many of the newest jobs."""
 
@@ -89,15 +90,20 @@ def search(database: Database, text: str, wanted: dict[str, Any], offset: int, l
     words = [phrase or word for phrase, word in parts if re.search(r"[^\W_]", phrase or word)]
     if len(words) > MAX_WORDS or len(text) > MAX_WORDS * check.MAX_NAME:
         raise InputError(f"A search takes up to {MAX_WORDS} words. Keep those that matter.")
-    page = {"offset": check.count("offset", offset) or 0, "limit": _limit(limit)}
-    if words and limit and not offset and (wanted["equal"] or wanted["among"] or wanted["link"]):
-        # Where few jobs pass, a common word's matches needn't be followed beyond the last of them.
-        page["limit"] = len(jobs(database, wanted, None, limit))
-    if not words or not page["limit"]:
+    offset, limit = check.count("offset", offset) or 0, _limit(limit)
+    few = _few(database, wanted) if words else []
+    if few is not None and (limit := min(limit, len(few) - offset)) <= 0:
         return []
     longest = max(re.findall(r"\w+", " ".join(words)), key=len)
-    rows = database.run("search", **wanted, **page, query=" AND ".join(map(_lucene, words)), word=longest)
+    query = " AND ".join(map(_lucene, words))
+    rows = database.run("search", **wanted, query=query, word=longest, few=few, offset=offset, limit=limit)
     return [Hit(job, row["turn"], row["excerpt"]) for job, row in zip(_summaries(rows), rows, strict=True)]
+
+
+def _few(database: Database, wanted: dict[str, Any]) -> list[str] | None:
+    """The ids of the jobs that pass, if they are few. A common word's matches are then nearly all other jobs'."""
+    [(ids, turns)] = database.run("jobs_passing", **wanted, limit=FEW_JOBS + 1)
+    return ids if len(ids) <= FEW_JOBS and turns <= FEW_TURNS else None
 
 
 def _lucene(word: str) -> str:
@@ -110,8 +116,8 @@ def _whom(whom: Whom) -> Any:
     return check.choice("whom", whom or "", "person", "runner")
 
 
-def _limit(limit: int | None) -> int | None:
-    return check.MAX_COUNT if limit is None else check.count("limit", limit)
+def _limit(limit: int | None) -> int:
+    return check.MAX_COUNT if limit is None else check.count("limit", limit) or 0
 
 
 def _summaries(rows: Iterable[Record]) -> list[Summary]:

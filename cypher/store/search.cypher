@@ -1,6 +1,13 @@
 // The jobs whose contract, turn or reason best matches a Lucene query, each with the text around `word`.
+// `few` may name all the jobs that pass the filters. Other jobs' matches are then dropped without being followed.
 CALL db.index.fulltext.awaitEventuallyConsistentIndexRefresh()
-CALL db.index.fulltext.queryNodes('bpos_text_search', $query) YIELD node
+WITH COLLECT {
+  UNWIND $few AS id
+  MATCH (job:Job {id: id})
+  UNWIND [(job)-[:TOOK|SAID|HEARD*0..3]->(node) | node] + [(job)<-[:OF]-(node) | node] AS node
+  RETURN node
+} AS theirs
+CALL db.index.fulltext.queryNodes('bpos_text_search', $query) YIELD node WHERE $few IS NULL OR node IN theirs
 CALL (node) {
   MATCH (node)-[:OF*0..1]->(job:Job) RETURN job
   UNION ALL

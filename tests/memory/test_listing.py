@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bpos_graph import InputError, Memory, NotFoundError
+from bpos_graph.memory import listing
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 FORK = {"skillset": "start: [a, b]", "a": "next: [b, end]", "b": ""}
@@ -11,6 +12,13 @@ FORK = {"skillset": "start: [a, b]", "a": "next: [b, end]", "b": ""}
 @pytest.fixture(autouse=True)
 def fork(memory, pages):
     memory.sync(pages(**FORK))
+
+
+@pytest.fixture(params=["few", "many"])
+def however_many_pass(request, monkeypatch):
+    """A search goes one way when few jobs pass its filters, and another when many do."""
+    if request.param == "many":
+        monkeypatch.setattr(listing, "FEW_JOBS", 0)
 
 
 def ids(jobs):
@@ -29,7 +37,7 @@ def test_pages_of_jobs_from_one_instant_miss_none_and_repeat_none(memory, name):
     assert memory.count_awaiting(skillset=name) == 5
 
 
-def test_jobs_are_filtered_by_stage_link_context_and_verdict(memory, name):
+def test_jobs_are_filtered_by_stage_link_context_and_verdict(memory, name, however_many_pass):
     short = memory.start(name, "Go", route=["a"], context={"repo": "shop"})
     long = memory.start(name, "Go", route=["a", "b"])
     long.refuse("ana")
@@ -45,7 +53,7 @@ def test_jobs_are_filtered_by_stage_link_context_and_verdict(memory, name):
         memory.jobs(name, statsu="running")
 
 
-def test_search_finds_a_job_once_by_any_of_its_text_as_soon_as_it_is_written(memory, name):
+def test_search_finds_a_job_once_by_any_of_its_text_as_soon_as_it_is_written(memory, name, however_many_pass):
     job = memory.start(name, "Round the postage", criteria="Pennies are whole")
     memory.start(name, "Something else")
     said = job.record(job.agent(1), "x " * 100 + "Use Decimal here", prompt="padding " * 300 + "aardvark")
@@ -58,12 +66,13 @@ def test_search_finds_a_job_once_by_any_of_its_text_as_soon_as_it_is_written(mem
     assert memory.search("postage missing", name) == memory.search('"decimal use"', name) == []
 
 
-def test_a_filtered_search_finds_every_job_that_passes_and_has_the_word(memory, name):
+def test_a_filtered_search_finds_every_job_that_passes_and_has_the_word(memory, name, however_many_pass):
     jobs = [memory.start(name, objective) for objective in ("Round it", "Round it", "Round it", "Other")]
     for job in jobs[1:]:
         job.abandon()
     assert {hit.job.id for hit in memory.search("round", name, status="abandoned")} == {jobs[1].id, jobs[2].id}
     assert len(memory.search("round", name, status="abandoned", offset=1)) == 1
+    assert memory.search("round", name, status="abandoned", offset=4) == []
     assert memory.search("round", name, status="failed") == []
 
 
