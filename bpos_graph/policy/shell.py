@@ -18,7 +18,7 @@ from bpos_graph.policy.words import UNKNOWN, expand, options, quoted, unquoted
 
 MAX_COMMAND = 100_000
 MAX_SHELLS = 50
-PARSING_SECONDS = 1
+PARSING_SECONDS = 0.3
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
 PREFIXES = {
@@ -68,7 +68,7 @@ class Shell:
         # The grammar would join a line that starts with a backslash to the one before.
         command = command.replace("\n\\", "\n \\")
         tree = _parse(command.encode())
-        if tree.has_error:
+        if tree.has_error and _PIPED_HEREDOC.search(command):
             tree = _parse(_PIPED_HEREDOC.sub(r"\2 \1", command).encode())
         if tree.has_error or "\0" in command:
             raise AgentError("The command can't be parsed. Check its quotes, or split it into simpler commands.")
@@ -76,7 +76,7 @@ class Shell:
 
     def run(self, words: list[str], stdin: str = UNKNOWN) -> Iterator[Call]:
         """The calls that a list of words comes to, once prefixes such as `sudo` and `sh -c` are seen through."""
-        self._effort.spend(sum(map(len, words)) + 10 * len(words) + len(stdin) + len(str(self.folder)))
+        self._effort.spend(sum(map(len, words)) + 20 * len(words) + len(stdin) + len(str(self.folder)))
         self.output = UNKNOWN
         if not words:
             return
@@ -282,7 +282,7 @@ def _parse(source: bytes) -> Node:
     end = time.thread_time() + PARSING_SECONDS
     Parser(_BASH).parse(lambda at, _: source[at : at + 256] if time.thread_time() < end else b"")
     if time.thread_time() >= end:
-        raise AgentError(f"The command can't be parsed within the limit of {PARSING_SECONDS} second. Split it.")
+        raise AgentError(f"The command can't be parsed within the limit of {PARSING_SECONDS} seconds. Split it.")
     return Parser(_BASH).parse(source).root_node
 
 
