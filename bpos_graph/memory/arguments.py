@@ -145,8 +145,9 @@ def pairs(argument: str, values: object) -> dict[str, Scalar]:
         if isinstance(value, str):
             text(f"{argument}[{key!r}]", value, most=MAX_LABEL)
         is_vast = isinstance(value, int) and value.bit_length() > 4 * MAX_LABEL  # More than str() will write.
-        if not isinstance(value, Scalar) or is_vast or len(str(value)) > MAX_LABEL:
-            what = f"text of up to {MAX_LABEL:,} characters, a number or a boolean"
+        is_endless = isinstance(value, float) and not math.isfinite(value)
+        if not isinstance(value, Scalar) or is_vast or is_endless or len(str(value)) > MAX_LABEL:
+            what = f"text of up to {MAX_LABEL:,} characters, a finite number or a boolean"
             raise InputError(f"{argument}[{key!r}] should be {what}, not {brief(value)}.")
     return dict(sorted(values.items()))
 

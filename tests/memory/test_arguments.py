@@ -10,7 +10,7 @@ WRONG = {
     "start": {
         "objective": ["", " ", None, 5],
         "criteria": [[1], {"a": "b"}, b"bytes"],
-        "context": ["shop", {"a": [1]}, {1: "a"}, {f"{key}": 1 for key in range(51)}],
+        "context": ["shop", {"a": [1]}, {1: "a"}, {"a": NAN}, {f"{key}": 1 for key in range(51)}],
         "seed": [-1, 1.5],
         "runner": ["ours", {"repo": {}}, {"a": object()}],
         "id": ["", "x" * 9000, "\ud83d", 7],
