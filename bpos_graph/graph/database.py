@@ -90,7 +90,8 @@ class Database:
         except exceptions.DriverError as error:
             cause = str(error).partition("\n")[0].rstrip(":.")
             raise UnavailableError(
-                f"Neo4j at {uri} can't be reached ({cause}). Is it running? `bpos up` starts the embedded one."
+                f"Neo4j at {uri} can't be reached ({cause}). Is it running? `bpos up` starts the embedded one. "
+                "After `bpos restore`, connect again."
             ) from error
         except exceptions.Neo4jError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
