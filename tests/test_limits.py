@@ -46,7 +46,8 @@ runner.citations MAX_NOTES
 runner.files MAX_FILE_BYTES
 procedure.patterns MAX_SECONDS
 service.guard MAX_BYTES
-memory.listing MAX_WORDS
+memory.listing MAX_WORDS MAX_CHARACTERS
+memory.turns MAX_TOOL_TEXT
 graph.queries MAX_SECONDS
 graph.queries MAX_ROWS MAX_BYTES
 bridges.logs MAX_VALUE
@@ -79,8 +80,8 @@ def nested(levels):
 
 def test_the_doc_gives_the_limits_that_the_code_has():
     cells = re.findall(r"(?m)^\| .* \| (.*\d.*) \|$", (Path(__file__).parents[1] / "docs/limits.md").read_text())
-    numbers = (re.findall(r"(\d+)( MiB)?", cell.replace(",", "")) for cell in cells)
-    stated = [[int(number) * (2**20 if unit else 1) for number, unit in row] for row in numbers]
+    numbers = (re.findall(r"(\d+(?:\.\d+)?)( MiB)?", cell.replace(",", "")) for cell in cells)
+    stated = [[float(number) * (2**20 if unit else 1) for number, unit in row] for row in numbers]
     assert stated == [list(values(row)) for row in ROWS.strip().splitlines()]
 
 

@@ -19,7 +19,7 @@ from bpos_graph.wording import brief, suggest
 
 Whom = Literal["person", "runner"]
 
-MAX_WORDS = 32
+MAX_WORDS, MAX_CHARACTERS = 32, 8000
 FEW_JOBS, FEW_TURNS = 500, 20_000
 SAMPLED_JOBS = 1000
 """The sample of unseen work is drawn from this many of the newest jobs."""
@@ -86,15 +86,15 @@ def unseen(database: Database, wanted: dict[str, Any], limit: int | None) -> lis
 
 
 def search(database: Database, text: str, wanted: dict[str, Any], offset: int, limit: int | None) -> list[Hit]:
-    parts = re.findall(r'"([^"]+)"|(\S+)', storable(check.text("text", text, required=True)).lower())
+    parts = re.findall(r'"([^"]+)"|(\S+)', storable(check.text("text", text, required=True, most=MAX_CHARACTERS)))
     words = [phrase or word for phrase, word in parts if re.search(r"[^\W_]", phrase or word)]
-    if len(words) > MAX_WORDS or len(text) > MAX_WORDS * check.MAX_NAME:
+    if len(words) > MAX_WORDS:
         raise InputError(f"A search takes up to {MAX_WORDS} words. Keep those that matter.")
     offset, limit = check.count("offset", offset) or 0, _limit(limit)
     few = _few(database, wanted) if words else []
     if few is not None and (limit := min(limit, len(few) - offset)) <= 0:
         return []
-    longest = max(re.findall(r"\w+", " ".join(words)), key=len)
+    longest = max(re.findall(r"\w+", " ".join(words).lower()), key=len)
     query = " AND ".join(map(_lucene, words))
     rows = database.run("search", **wanted, query=query, word=longest, few=few, offset=offset, limit=limit)
     return [Hit(job, row["turn"], row["excerpt"]) for job, row in zip(_summaries(rows), rows, strict=True)]
@@ -108,8 +108,11 @@ def _few(database: Database, wanted: dict[str, Any]) -> list[str] | None:
 
 def _lucene(word: str) -> str:
     """Inside quotes nothing is Lucene's syntax. A plain word also finds those that start with it."""
-    quoted = '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", word))
-    return f"({quoted} OR {word}*)" if re.fullmatch(r"\w{3,60}", word) else quoted
+    # The index lowers a letter at a time, which leaves ΝΟΜΟΣ unlike νομος.
+    forms = [word.lower()] if word.isascii() else sorted({word, word.lower(), word.upper()})
+    exact = ['"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", form)) for form in forms]
+    starts = [f"{form}*" for form in forms if re.fullmatch(r"\w[\w.]{2,59}", form)]
+    return f"({' OR '.join(exact + starts)})"
 
 
 def _whom(whom: Whom) -> Any:

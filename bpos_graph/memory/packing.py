@@ -87,7 +87,8 @@ def _pack(whole: Whole) -> Packed:
 
 def characters_of(texts: Fields, said: list[Any]) -> int:
     turn, _, heard, *_ = said
-    return sum([len(turn.get(name, "")) for name in WORDS]) + (len(texts[heard]["text"]) if heard else 0)
+    own = sum([len(turn.get(name, "")) for name in (*WORDS, "tool_text")])
+    return own + (len(texts[heard]["text"]) if heard else 0)
 
 
 def without_turns(row: Fields) -> Fields:

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 from bpos_graph.errors import ConflictError, NotFoundError
 from bpos_graph.graph.database import Database, DuplicateError
-from bpos_graph.graph.values import from_properties, to_properties
+from bpos_graph.graph.values import from_properties, storable, to_properties
 from bpos_graph.memory import arguments as check
 from bpos_graph.memory import forgotten
 from bpos_graph.memory.prices import price
@@ -17,9 +18,11 @@ from bpos_graph.policy.credentials import Masker
 
 LONG_PROMPT = 2000
 """Above this many characters a prompt is stored once, as a Text, however many turns share it."""
+MAX_TOOL_TEXT = 1_000_000
 WORDS = "prompt", "reply", "reasoning", "tool_calls"
 TOKENS = "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"
 _NO_TEXT = None, "", forgotten.TEXT
+_ESCAPED_SPACE = re.compile(r"\\[nrt]")
 
 
 def checked_turn(mask: Masker, job: str, step: int, model: str | None, said: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,7 +56,10 @@ def turn_nodes(fields: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, A
     stored: dict[str, Any] = fields | {"at": None, "kept": _kept(fields)}
     texts = []
     if fields["tool_calls"] is not None:
-        stored["tool_calls"] = json.dumps(fields["tool_calls"], ensure_ascii=False)
+        calls = stored["tool_calls"] = json.dumps(fields["tool_calls"], ensure_ascii=False)
+        # In JSON a line's first word is joined to the n of its line break, where no search would find it.
+        spaced, breaks = _ESCAPED_SPACE.subn(" ", calls[:MAX_TOOL_TEXT])
+        stored["tool_text"] = storable(spaced) if breaks else None
     if len(fields["prompt"] or "") > LONG_PROMPT:
         prompt = stored.pop("prompt")
         key = hashlib.sha256(prompt.encode(errors="surrogatepass")).hexdigest()[:32]
@@ -103,7 +109,8 @@ def _turn(turn: Mapping[str, Any], text: Mapping[str, Any] | None, step: int, st
 
 def turn_fields(turn: Mapping[str, Any], text: Mapping[str, Any] | None) -> dict[str, Any]:
     fields = from_properties(turn)
-    fields.pop("kept", None)
+    for derived in "kept", "tool_text":
+        fields.pop(derived, None)
     if text:
         fields["prompt"] = from_properties(text)["text"]
     if "tool_calls" in fields:

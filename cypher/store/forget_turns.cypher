@@ -2,7 +2,7 @@
 UNWIND $items AS id
 MATCH (turn:Turn {id: id}) USING INDEX SEEK turn:Turn(id)
 SET turn += {prompt: $text, digest: $digest, exact: null, kept: turn.kept / 2 * 2}
-SET turn += CASE WHEN $whole THEN {reply: $text, reasoning: null, tool_calls: null, kept: 0} ELSE {} END
+SET turn += CASE WHEN $whole THEN {reply: $text, reasoning: null, tool_calls: null, tool_text: null, kept: 0} ELSE {} END
 WITH turn
 MATCH (turn)-[heard:HEARD]->(text)
 DELETE heard

@@ -21,7 +21,8 @@ WHERE job.at < datetime($before) AND all(pair IN $equal WHERE job[pair[0]] = pai
 WITH job SKIP $offset LIMIT $limit
 WITH job, COLLECT {
   CALL (job) {
-    UNWIND [job.objective] + job.criteria + job.constraints + job.tags + [(job)<-[:OF]-(entry) | entry.reason] AS text
+    UNWIND [job.objective] + job.criteria + job.constraints + job.tags + [(job)<-[:OF]-(entry) | entry.reason]
+           + [(job)<-[:OF]-(entry) | entry.gate_reason] AS text
     RETURN null AS turn, text
     UNION ALL
     MATCH (job)-[:TOOK]->()-[:SAID]->(turn)

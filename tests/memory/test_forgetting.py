@@ -61,7 +61,7 @@ def planted(memory, start, name, word):
     said = f"{word} \ud800"
     runner = {"repo": "/shop", "base": "abc", "contract": {"objective": said, "test": word}, word: word}
     job = start(said, criteria=said, constraints=said, tags={word: word}, runner=runner, at=ago(9))
-    job.record(job.agent(1), said, prompt=said, reasoning=said, tool_calls=[said], cost=1, at=ago(9))
+    job.record(job.agent(1), said, prompt=said, reasoning=said, tool_calls=[f"\n{said}"], cost=1, at=ago(9))
     job.record(job.graders()[0], said, prompt=LONG + said, input_tokens=5, cost=2, at=ago(9))
     job.observe(0.8, gate="person", gate_reason=said, diff=said, test_output=said, findings=[said], at=ago(8))
     job.retract(job.refuse("ana", said, at=ago(5)).id, "ana", said)

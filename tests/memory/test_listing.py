@@ -76,6 +76,35 @@ def test_a_filtered_search_finds_every_job_that_passes_and_has_the_word(memory, 
     assert memory.search("round", name, status="failed") == []
 
 
+@pytest.mark.parametrize("arguments", [{"run": "cd app\npytest -q\tnow"}, '{"run": "cd app\\npytest -q\\tnow"}'])
+def test_search_reads_a_tool_calls_lines_as_they_were_written(memory, name, arguments):
+    job = memory.start(name, "Go")
+    said = job.record(job.agent(1), tool_calls=[{"arguments": arguments}])
+    for text in ["pytest", "now", "pyte app", '"app pytest -q"']:
+        assert [hit.turn for hit in memory.search(text, name)] == [said.id]
+    assert job.turns[0].tool_calls == [{"arguments": arguments}]
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [
+        ("ΝΟΜΟΣ", ["ΝΟΜΟΣ", "νομος", "Νομος", "ΝΟΜ"]),  # noqa: RUF001
+        ("νομος", ["ΝΟΜΟΣ", "νομος"]),
+        ("İzmir", ["İzmir", "izmir", "İzm"]),
+        ("settings.yaml v4.5.6", ["settings", "Settings.ya", "v4.5"]),
+    ],
+)
+def test_search_finds_a_word_in_any_case_and_by_its_start(memory, name, stored, typed):
+    memory.start(name, f"Mend {stored} today")
+    assert [text for text in typed if memory.search(text, name)] == typed
+
+
+def test_search_finds_why_a_job_was_held(memory, name, however_many_pass):
+    job = memory.start(name, "Go")
+    job.hold("The ermine is loose")
+    assert [(hit.job.id, hit.excerpt) for hit in memory.search("ermine", name)] == [(job.id, "The ermine is loose")]
+
+
 @pytest.mark.parametrize("text", ["slugify(", "a:b", '"', "\\", "AND", "x OR", "*", "[a TO", "/x/", "\0é", "\ud83d x"])
 def test_nothing_typed_into_a_search_is_syntax(memory, name, text):
     job = memory.start(name, f"Mend {text} today")
