@@ -1,4 +1,4 @@
-"""Time the gate hook as Claude Code calls it: a shell and a new process for each call. Run it with bpos on PATH."""
+"""Time the gate hook as Claude Code calls it: a shell and a new process for each call."""
 
 import json
 import os
@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+
+from harness import Figure, conclude
 
 from bpos_graph.bridges.hooks_setup import GATE
 
@@ -24,7 +26,7 @@ CALLS = [
 def timed(event, code, home):
     """Milliseconds on the clock, and of CPU."""
     start, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    environment = os.environ | {"BPOS_HOME": home}
+    environment = os.environ | {"BPOS_HOME": home, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     ran = subprocess.run(["sh", "-c", GATE], input=event, text=True, capture_output=True, env=environment)
     if ran.returncode != code:
         sys.exit(f"The hook exited with {ran.returncode}: {ran.stderr}")
@@ -39,8 +41,8 @@ def main():
             clock, cpu = map(median, zip(*(timed(event, code, home) for _ in range(RUNS)), strict=True))
             print(f"{clock:5.0f} ms ({cpu:.0f} of CPU)  {tool} {next(iter(given.values()))}")
             slowest = max(slowest, clock)
-    return slowest > TARGET_MS
+    conclude([Figure("The slowest call of the hook, in ms", slowest, TARGET_MS)])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
