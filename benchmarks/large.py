@@ -144,7 +144,8 @@ class Parts:
 
     def calls(self):
         small, large = stores = self._small, self._large
-        for as_ in ["warming"] * 60 + ["new"] * 100:
+        # The small server has just been filled, so at first Java has compiled more of it than of a kept large one.
+        for as_ in ["warming"] * 300 + ["new"] * 200:
             for store in stores:
                 store.job(as_, at=next(store.dates))
         for _ in range(40):
