@@ -58,7 +58,7 @@ def store_one_of_everything(memory, name, pages):
     memory.sync(pages(skillset="start: a\nmodels: {fast: claude-haiku-5-5}", a="source: A postmortem"))
     job = memory.start(name, "Go", runner={"repo": "shop"})
     usage = dict.fromkeys(["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"], 1)
-    job.record(job.agent(1), prompt="long" * 1000, reasoning="", tool_calls=[1], failures=1, seconds=1, **usage)
+    job.record(job.agent(1), prompt="long" * 1000, reasoning="", tool_calls=["a\nb"], failures=1, seconds=1, **usage)
     job.record(job.graders()[0], prompt="short", cost=1)
     reviewed = {"gate": "person", "gate_reason": "Asked", "diff": "", "test_output": "", "findings": []}
     job.observe(1, tests="passed", compiled=True, cost=1, graders=[1, 1], **reviewed)
