@@ -3,7 +3,7 @@
 UNWIND $jobs AS wanted
 MATCH (job:Job {id: wanted[0]}) USING INDEX SEEK job:Job(id)
 MATCH (job)-[:TOOK]->(step)-[:SAID]->(node) WHERE node.position <= wanted[1]
-WITH wanted, step, node {.*} AS turn, [(node)-[:HEARD]->(text) | text {.*}][0] AS text
+WITH wanted, step, node {.*, tool_text: null} AS turn, [(node)-[:HEARD]->(text) | text {.*}][0] AS text
 WITH *, any(words IN [text.text, turn.reply, turn.reasoning, turn.tool_calls] WHERE size(words) > $most) AS is_large
 RETURN wanted[0] AS job, step.position AS step, turn.id AS id,
        CASE WHEN is_large THEN null ELSE [turn, text] END AS said
