@@ -19,7 +19,7 @@ from bpos_graph.wording import brief, suggest
 
 Whom = Literal["person", "runner"]
 
-MAX_WORDS, MAX_CHARACTERS = 32, 8000
+MAX_WORDS, MAX_CHARACTERS = 32, 6400
 FEW_JOBS, FEW_TURNS = 500, 20_000
 SAMPLED_JOBS = 1000
 """The sample of unseen work is drawn from this many of the newest jobs."""
